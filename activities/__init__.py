@@ -1,0 +1,1 @@
+"""The steps of a deletion. Each is safe to repeat."""

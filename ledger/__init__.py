@@ -1,0 +1,1 @@
+"""Delenda's own PostgreSQL schema: requests, fences, receipts and memory."""

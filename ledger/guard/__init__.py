@@ -1,0 +1,1 @@
+"""The guard: triggers that refuse writes for a fenced target."""

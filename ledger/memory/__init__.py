@@ -1,0 +1,1 @@
+"""Built-in storage for an agent's memory."""

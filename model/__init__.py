@@ -1,0 +1,1 @@
+"""Values, errors and configuration that every other layer shares."""

@@ -1,0 +1,1 @@
+"""What an operator runs: CLI, worker, HTTP API, console and local stack."""

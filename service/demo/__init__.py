@@ -1,0 +1,1 @@
+"""A deletion under fire, in a throw-away stack."""

@@ -1,0 +1,1 @@
+"""Real PostgreSQL and Temporal servers on this machine."""

@@ -1,0 +1,1 @@
+"""The places that hold a person's data."""

@@ -1,0 +1,1 @@
+"""A host's own PostgreSQL tables."""

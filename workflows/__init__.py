@@ -1,0 +1,1 @@
+"""Order, waiting and retry. No I/O happens here."""
