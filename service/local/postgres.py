@@ -1,5 +1,6 @@
 """A PostgreSQL server, with pgvector, that keeps all it has in one directory."""
 
+import contextlib
 import os
 import secrets
 import shutil
@@ -11,14 +12,27 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
+import psutil
+
 from delenda.model.errors import LocalStackError
-from delenda.service.local.process import LOOPBACK, Child, free_port, hand_over, require_free_port
+from delenda.service.local.process import (
+    LOOPBACK,
+    Child,
+    free_port,
+    hand_over,
+    is_alive,
+    require_free_port,
+)
 from delenda.service.local.programs import postgres_bin
 
 _SUPERUSER = "postgres"
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 # By default the server logs failed statements and the values in them, which are people's data.
-_QUIET_LOG = {"log_error_verbosity": "terse", "log_min_error_statement": "panic"}
+_QUIET_LOG = {
+    "log_min_messages": "log",
+    "log_min_error_statement": "panic",
+    "log_error_verbosity": "terse",
+}
 
 
 class PostgresServer:
@@ -50,7 +64,7 @@ class PostgresServer:
         if self._major not in (None, major):
             raise LocalStackError(
                 f"{self._data} belongs to PostgreSQL {major}, not {self._major}; "
-                "use another directory."
+                "use another directory"
             )
         return postgres_bin(major)
 
@@ -69,6 +83,9 @@ class PostgresServer:
         self.directory.mkdir(parents=True, exist_ok=True)
         if not self._data.exists():
             self._initialise()
+        elif self._data.stat().st_uid == 0:  # As it is after root has copied or restored it.
+            hand_over(self._data)
+        self._clear_stale_lock()
         settings = {
             **_QUIET_LOG,
             **self._settings,
@@ -111,6 +128,15 @@ class PostgresServer:
             *(["--no-sync"] if self._settings.get("fsync") == "off" else []),
         ).run()
         draft.rename(self._data)
+
+    def _clear_stale_lock(self) -> None:
+        """After a reboot another program may have the old process ID, which PostgreSQL would take
+        for a running server. Every other stale lock it clears by itself."""
+        lock = self._data / "postmaster.pid"
+        with contextlib.suppress(FileNotFoundError, ValueError, psutil.Error):
+            holder = psutil.Process(int(lock.read_text().partition("\n")[0]))
+            if holder.name() != "postgres" or not is_alive(holder):
+                lock.unlink()
 
     def _program(self, name: str, program: str, *arguments: str | Path) -> Child:
         # PGOPTIONS, PGDATA and the like describe some other server of the user's.

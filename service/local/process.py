@@ -58,7 +58,7 @@ def port_is_open(port: int) -> bool:
 
 def require_free_port(name: str, port: int) -> None:
     if not port_is_free(port):
-        raise LocalStackError(f"{name} cannot listen on port {port}; stop what is using it.")
+        raise LocalStackError(f"{name} cannot listen on port {port}; stop what is using it")
 
 
 def run_blocking(coroutine: Coroutine[Any, Any, _T]) -> _T:
@@ -157,8 +157,11 @@ class Child:
         """Wait until `ready()` is true. On any other outcome the child is not left running."""
         deadline = time.monotonic() + timeout
         try:
-            while not ready():
-                if not self.running:
+            while True:
+                ended = not self.running  # Asked first, since ending may be what `ready` awaits.
+                if ready():
+                    return
+                if ended:
                     raise LocalStackError(f"{self.name} ended as it started; see {self.log}")
                 if time.monotonic() > deadline:
                     raise LocalStackError(

@@ -54,8 +54,8 @@ def fetch(*specs: str) -> Path:
                 complete.touch()
     except OSError as error:
         raise LocalStackError(
-            f"Cannot write to {cache_directory()} ({error.strerror}); "
-            "set DELENDA_CACHE_DIR to a folder of your own."
+            f"cannot write to {cache_directory()} ({error.strerror}); "
+            "set DELENDA_CACHE_DIR to a folder of your own"
         ) from None
     return prefix
 
@@ -71,8 +71,8 @@ def _download(prefix: Path, specs: list[str], lock: int) -> None:
     if result.returncode:
         cause = result.stdout.strip() or f"exit status {result.returncode}"
         raise LocalStackError(
-            f"Cannot fetch {', '.join(specs)} from conda-forge ({cause}); "
-            "check the network, or install the program yourself."
+            f"cannot fetch {', '.join(specs)} from conda-forge ({cause}); "
+            "check the network, or install the program yourself"
         )
 
 

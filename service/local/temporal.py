@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -21,6 +22,7 @@ from delenda.service.local.process import (
 )
 from delenda.service.local.programs import temporal_program
 
+_DATABASE = "temporal.db"
 _PROBE = "delenda-readiness-probe"
 
 
@@ -40,6 +42,10 @@ class TemporalServer:
         self.ui_port = (ui_port or free_port()) if ui else None
         self.log = self.directory / "temporal.log"
         self._child: Child | None = None
+
+    @cached_property
+    def program(self) -> Path:
+        return temporal_program()
 
     @property
     def address(self) -> str:
@@ -61,16 +67,23 @@ class TemporalServer:
         if self.ui_port:
             require_free_port("Temporal's UI", self.ui_port)
         self.directory.mkdir(parents=True, exist_ok=True)
+        # Temporal makes its tables only in a new file, so a first start cut short must be undone.
+        unfinished = self.directory / "unfinished"
+        if unfinished.exists() or not (self.directory / _DATABASE).exists():
+            unfinished.touch()
+            for leftover in self.directory.glob(f"{_DATABASE}*"):
+                leftover.unlink()
         # The user's TEMPORAL_* settings describe some other server.
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("TEMPORAL_")}
         self._child = Child(
             "Temporal",
-            [temporal_program(), "server", "start-dev", *self._options()],
+            [self.program, "server", "start-dev", *self._options()],
             log=self.log,
             env={**inherited, "TEMPORAL_VERSION_CHECK_DISABLED": "1"},
             cwd=self.directory,
         )
         self._child.start(self._ready)
+        unfinished.unlink(missing_ok=True)
         return self
 
     def stop(self) -> None:
@@ -86,7 +99,7 @@ class TemporalServer:
         return [
             f"--ip={LOOPBACK}",
             f"--port={self.port}",
-            "--db-filename=temporal.db",
+            f"--db-filename={_DATABASE}",
             "--log-level=warn",
             "--dynamic-config-value=frontend.enableServerVersionCheck=false",
             *(ui if self.ui_port else ["--headless"]),
