@@ -1,0 +1,130 @@
+"""The configuration file. Each kind of store validates its own section."""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from delenda.model.errors import ConfigError, describe
+
+MAX_CONFIG_BYTES = 1_000_000
+LEDGER = "ledger"
+
+_VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+_STORE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}")
+
+Seconds = Annotated[float, Field(gt=0, le=366 * 86400)]
+
+
+class Section(BaseModel):
+    """A table of the file. An unknown key is an error, since a typo could hide a mapping."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class JournalSettings(Section):
+    url: str = Field(min_length=1)
+    endpoint_url: str | None = None
+    region: str | None = None
+    access_key_id: str | None = None
+    secret_access_key: SecretStr | None = None
+
+
+class RetrySettings(Section):
+    blocked_after_seconds: Annotated[float, Field(ge=0, le=86400)] = 15
+    max_backoff_seconds: Annotated[float, Field(gt=0, le=3600)] = 60
+    store_timeout_seconds: Seconds = 3600
+
+
+class RecheckSettings(Section):
+    every_hours: Annotated[float, Field(gt=0, le=8784)] = 24
+    for_days: Annotated[float, Field(ge=0, le=36500)] = 30
+
+
+class WebhookSettings(Section):
+    url: str = Field(pattern=r"^https?://")
+    secret: SecretStr
+
+
+class IngestSettings(Section):
+    extract: str | None = None
+    embed: str | None = None
+    max_attempts: int = Field(default=5, ge=1, le=100)
+    backoff_seconds: Seconds = 2
+    retention_every_seconds: Seconds = 3600
+
+
+class ApiSettings(Section):
+    requests_per_minute: int = Field(default=6000, ge=1)
+    temporal_ui_url: str | None = Field(default=None, pattern=r"^https?://")
+
+
+class Config(Section):
+    journal: JournalSettings | None = None
+    due_days: Annotated[float, Field(gt=0, le=3650)] = 30
+    retry: RetrySettings = RetrySettings()
+    recheck: RecheckSettings = RecheckSettings()
+    webhook: WebhookSettings | None = None
+    ingest: IngestSettings = IngestSettings()
+    api: ApiSettings = ApiSettings()
+    stores: dict[str, dict[str, Any]] = Field(default={}, repr=False)
+
+    @field_validator("journal", mode="before")
+    @classmethod
+    def _place_alone(cls, value: object) -> object:
+        return {"url": value} if isinstance(value, str) else value
+
+    @field_validator("stores")
+    @classmethod
+    def _usable_names(cls, stores: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        for name in stores:
+            if name.lower() == LEDGER:
+                raise ValueError(f"the name {name!r} is taken by the built-in store")
+            if not _STORE_NAME.fullmatch(name):
+                raise ValueError(f"name the store {name!r} with letters, digits, - and _")
+        return stores
+
+
+def read_config(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_CONFIG_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}; check DELENDA_CONFIG") from None
+    if len(data) > MAX_CONFIG_BYTES:
+        raise ConfigError(f"{path} is larger than {MAX_CONFIG_BYTES:,} bytes")
+    return data
+
+
+def parse_config(data: bytes) -> Config:
+    try:
+        return Config.model_validate(_expand(tomllib.loads(data.decode("utf-8-sig"))))
+    except UnicodeDecodeError:
+        raise ConfigError("not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise ConfigError(describe(error)) from None
+
+
+def _expand(value: Any) -> Any:
+    # After parsing, so that a quote in a password stays part of the password.
+    if isinstance(value, str):
+        return _VARIABLE.sub(_variable, value)
+    if isinstance(value, list):
+        return [_expand(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _expand(item) for key, item in value.items()}
+    return value
+
+
+def _variable(match: re.Match[str]) -> str:
+    value = os.environ.get(match[1])
+    if not value:
+        raise ConfigError(f"the environment variable {match[1]} is not set")
+    return value

@@ -1,0 +1,86 @@
+"""Where the ledger, the keys, the configuration and Temporal are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from delenda.model.errors import ConfigError
+
+STACK_DIR = Path(".delenda")
+DEFAULT_CONFIG = Path("delenda.toml")
+
+
+class _Environment(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="DELENDA_", env_ignore_empty=True)
+
+    database_url: str | None = None
+    keys_dir: Path | None = None
+    config: Path | None = None
+
+
+class _Stack(BaseModel):
+    database_url: str
+    keys_dir: Path
+    temporal_address: str
+    temporal_ui_url: str | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    database_url: str = field(repr=False)
+    keys_dir: Path
+    config_path: Path
+    config_required: bool = False
+    """A file that was asked for by name must exist; the default one need not."""
+    temporal_address: str | None = None
+    """None leaves it to Temporal's own TEMPORAL_* settings."""
+    temporal_ui_url: str | None = None
+    local: bool = False
+    """Whether these are the settings of a `delenda dev` stack."""
+
+
+def find_settings(
+    *,
+    database_url: str | None = None,
+    keys_dir: str | Path | None = None,
+    config: str | Path | None = None,
+    temporal_address: str | None = None,
+) -> Settings:
+    """Arguments first, then the environment, then the `delenda dev` stack of this folder."""
+    environment = _Environment()
+    database_url = database_url or environment.database_url
+    keys_dir = keys_dir or environment.keys_dir
+    config = config or environment.config
+    stack = None
+    if database_url is None:
+        stack = _read_stack()
+        database_url = stack.database_url
+        keys_dir = keys_dir or stack.keys_dir
+        temporal_address = temporal_address or stack.temporal_address
+    if keys_dir is None:
+        raise ConfigError("DELENDA_KEYS_DIR is not set; name the folder that holds the keys")
+    return Settings(
+        database_url=database_url,
+        keys_dir=Path(keys_dir).absolute(),
+        config_path=Path(config or DEFAULT_CONFIG).absolute(),
+        config_required=config is not None,
+        temporal_address=temporal_address,
+        temporal_ui_url=stack.temporal_ui_url if stack else None,
+        local=stack is not None,
+    )
+
+
+def _read_stack() -> _Stack:
+    path = STACK_DIR / "stack.json"
+    try:
+        return _Stack.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        raise ConfigError(
+            "no ledger is configured; set DELENDA_DATABASE_URL, or run `delenda dev` in this folder"
+        ) from None
+    except (OSError, ValidationError):
+        raise ConfigError(f"cannot read {path}; start `delenda dev` again") from None
