@@ -1,0 +1,130 @@
+-- The key that fences are hashed with, so that a fence does not spell out whom it is for.
+CREATE TABLE delenda_guard.secret (
+    only_row boolean PRIMARY KEY DEFAULT true CONSTRAINT secret_has_one_row CHECK (only_row),
+    value bytea NOT NULL
+);
+INSERT INTO delenda_guard.secret (value)
+VALUES (sha256(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())));
+
+-- One request's stake in one store's fences. The row outlives its release, so that a stalled
+-- worker can neither raise the fence again nor purge.
+CREATE TABLE delenda_guard.claims (
+    id uuid PRIMARY KEY,
+    released boolean NOT NULL DEFAULT false,
+    -- The transactions that an unfinished drain first saw. Later ones meet the fence.
+    waiting_for text[],
+    -- Which of the claim's fences that list was taken for.
+    waiting_at bytea
+);
+
+CREATE TABLE delenda_guard.fences (
+    key bytea PRIMARY KEY,
+    claims uuid[] NOT NULL DEFAULT '{}'
+);
+-- Partial, so that the probes of admit() stay out of it.
+CREATE INDEX fences_by_claim ON delenda_guard.fences USING gin (claims)
+    WITH (fastupdate = off) WHERE claims <> '{}';
+
+-- Written with the deletes, so that a lost reply can be answered again.
+CREATE TABLE delenda_guard.purges (
+    claim uuid NOT NULL,
+    round integer NOT NULL,
+    counts jsonb NOT NULL,
+    PRIMARY KEY (claim, round)
+);
+
+-- A purge's pass through the guard. Only the transaction that inserted a row can use it.
+CREATE TABLE delenda_guard.passes (
+    transaction_id xid8 PRIMARY KEY DEFAULT pg_current_xact_id()
+);
+
+-- A name is text such as 'user', tenant and user ID, joined with chr(31), which no ID contains.
+CREATE FUNCTION delenda_guard.fence_key(secret bytea, name text) RETURNS bytea
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN sha256(secret || convert_to(name, 'UTF8'));
+
+-- The names of the fences that cover one owner. An absent field is the empty string.
+CREATE FUNCTION delenda_guard.covering(tenant text, member text, thread text, source text)
+RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ARRAY[
+    'tenant' || chr(31) || tenant,
+    'user' || chr(31) || tenant || chr(31) || member,
+    'scope' || chr(31) || tenant || chr(31) || member || chr(31) || thread,
+    'source' || chr(31) || tenant || chr(31) || member || chr(31) || thread || chr(31) || source
+];
+
+-- Show the drain that this transaction writes for (space, member): a tenant and a user, or a
+-- parent table and one of its keys. Past 16 of them, one overflow lock stands for all the rest.
+-- A client that tampers with the setting changes which lock it takes, never whether it takes one.
+CREATE FUNCTION delenda_guard.announce(space text, member text) RETURNS void
+LANGUAGE plpgsql VOLATILE AS $$
+DECLARE
+    first integer := hashtext(space COLLATE "C");
+    second integer := hashtext(member COLLATE "C");
+    held text := coalesce(current_setting('delenda_guard.locks', true), '');
+    entry text := lpad(to_hex(first), 8, '0') || lpad(to_hex(second), 8, '0') || ' ';
+BEGIN
+    IF strpos(held, entry) = 0 THEN
+        IF length(held) < 16 * 17 THEN
+            held := set_config('delenda_guard.locks', held || entry, true);
+        ELSE
+            first := hashtext('delenda_guard.overflow');
+            second := 0;
+        END IF;
+    END IF;
+    IF NOT pg_try_advisory_xact_lock_shared(first, second) THEN
+        PERFORM pg_advisory_xact_lock_shared(first, second);
+    END IF;
+END $$;
+
+-- Whether any of these fences stands now, whatever the age of the caller's snapshot.
+CREATE FUNCTION delenda_guard.is_fenced(names text[]) RETURNS boolean
+LANGUAGE plpgsql VOLATILE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    fenced boolean;
+BEGIN
+    IF current_setting('transaction_isolation') IN ('read committed', 'read uncommitted') THEN
+        RETURN EXISTS (
+            SELECT FROM delenda_guard.fences
+            WHERE key = ANY (ARRAY(
+                SELECT delenda_guard.fence_key((SELECT value FROM delenda_guard.secret
+                                                WHERE only_row), name)
+                FROM unnest(names) AS name
+            ))
+        );
+    END IF;
+    -- The snapshot may predate the fence, but a unique index sees every committed row.
+    -- Keys go in order, so that two probes cannot deadlock.
+    BEGIN
+        INSERT INTO delenda_guard.fences (key)
+        SELECT DISTINCT delenda_guard.fence_key((SELECT value FROM delenda_guard.secret
+                                                 WHERE only_row), name)
+        FROM unnest(names) AS name WHERE name IS NOT NULL ORDER BY 1;
+        RAISE SQLSTATE 'DL000';
+    EXCEPTION
+        WHEN SQLSTATE 'DL000' THEN fenced := false;
+        WHEN unique_violation THEN fenced := true;
+        WHEN not_null_violation THEN
+            RAISE serialization_failure
+                USING MESSAGE = 'this transaction began before Delenda''s guard was installed';
+    END;
+    RETURN fenced;
+END $$;
+
+-- Refuse the write if any of these fences stands. Call announce() first.
+CREATE FUNCTION delenda_guard.admit(names text[]) RETURNS void
+LANGUAGE plpgsql VOLATILE AS $$
+BEGIN
+    IF delenda_guard.is_fenced(names) THEN
+        IF NOT EXISTS (
+            SELECT FROM delenda_guard.passes WHERE transaction_id = pg_current_xact_id()
+        ) THEN
+            RAISE SQLSTATE 'DL001' USING
+                MESSAGE = 'this scope is fenced: its data is being deleted, or has been',
+                HINT = 'Writes are accepted again after `delenda reopen`.';
+        END IF;
+    END IF;
+END $$;
+
+REVOKE ALL ON ALL FUNCTIONS IN SCHEMA delenda_guard FROM PUBLIC;

@@ -1,0 +1,173 @@
+"""The guard on one table: its SQL, its installation, and proof that it is still in place."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import asyncpg
+
+from delenda.ledger.database import Connection
+from delenda.ledger.guard.fences import ANY_TENANT
+from delenda.ledger.sql import identifier, literal, queries
+from delenda.model.errors import Unavailable
+from delenda.model.owners import OwnerField
+
+SQL = queries(__file__)
+
+_INSTALL_ATTEMPTS = 8
+_INSTALL_LOCK_TIMEOUT = "200ms"
+
+# pg_trigger.tgtype is a set of these bits.
+_ROW, _BEFORE, _INSERT, _UPDATE = 1, 2, 4, 16
+
+
+@dataclass(frozen=True)
+class Gate:
+    """What a written row must pass, as SQL over the row `r`.
+
+    A row whose `space` or `member` is NULL belongs to nobody, and passes.
+    """
+
+    space: str
+    member: str
+    names: str
+    """A text[] of the names of the fences that would cover the row."""
+
+
+def owner_gate(fields: Mapping[OwnerField, str], *, any_tenant: bool = False) -> Gate:
+    """The gate for a row that names its owner. Each value is a text expression over `r`."""
+
+    def text(field: OwnerField) -> str:
+        return f"""coalesce(({fields[field]}) COLLATE "C", '')""" if field in fields else "''"
+
+    if "tenant" in fields:
+        tenant = f"""nullif(({fields["tenant"]}) COLLATE "C", {literal(ANY_TENANT)})"""
+    else:
+        tenant = literal(ANY_TENANT if any_tenant else "default")
+    names = f"delenda_guard.covering({tenant}, {text('user')}, {text('thread')}, {text('source')})"
+    return Gate(tenant, text("user"), names if "source" in fields else f"({names})[1:3]")
+
+
+@dataclass(frozen=True)
+class TableGuard:
+    store: str
+    """Two stores may map one table, and neither replaces the other's guard."""
+    schema: str
+    table: str
+    gates: tuple[Gate, ...]
+    per_row: bool = False
+    """Statement triggers are faster, but miss writes that arrive through a parent or a child."""
+
+    @property
+    def relation(self) -> str:
+        return identifier(self.schema, self.table)
+
+    @cached_property
+    def _tag(self) -> str:
+        return hashlib.sha256(f"{self.store}\0{self.relation}".encode()).hexdigest()[:16]
+
+    @cached_property
+    def body(self) -> str:
+        if self.per_row:
+            # BEFORE UPDATE sees the old owner even where the row then leaves its partition.
+            branches = [("TG_WHEN = 'BEFORE'", ["(SELECT OLD.*)"]), ("true", ["(SELECT NEW.*)"])]
+        else:
+            branches = [("TG_OP = 'INSERT'", ["new_rows"]), ("true", ["old_rows", "new_rows"])]
+        checks = "ELS".join(
+            f"IF {condition} THEN\n{self._checks(sources)}" for condition, sources in branches
+        )
+        return (
+            "\nDECLARE\n    owner record;\n    names text[] := '{}';\n    name text;\nBEGIN\n"
+            f"{checks}END IF;\nPERFORM delenda_guard.admit(names);\nRETURN NEW;\nEND\n"
+        )
+
+    def _checks(self, sources: Sequence[str]) -> str:
+        rows = "\n        UNION ".join(
+            f"SELECT DISTINCT {gate.space} AS space, {gate.member} AS member, "
+            f"{gate.names} AS covering FROM {source} AS r"
+            for gate in self.gates
+            for source in sources
+        )
+        return f"""    FOR owner IN
+        {rows}
+    LOOP
+        CONTINUE WHEN owner.space IS NULL OR owner.member IS NULL;
+        PERFORM delenda_guard.announce(owner.space, owner.member);
+        FOREACH name IN ARRAY owner.covering LOOP names := names || name; END LOOP;
+    END LOOP;
+"""
+
+    @property
+    def _triggers(self) -> dict[str, tuple[int, str]]:
+        """By name: the trigger's type in the catalog, and its clauses."""
+        on = f"ON {self.relation}"
+        if self.per_row:
+            first = (_ROW | _INSERT | _UPDATE, f"AFTER INSERT OR UPDATE {on} FOR EACH ROW")
+            second = (_ROW | _BEFORE | _UPDATE, f"BEFORE UPDATE {on} FOR EACH ROW")
+        else:
+            new, each = "NEW TABLE AS new_rows", "FOR EACH STATEMENT"
+            first = (_INSERT, f"AFTER INSERT {on} REFERENCING {new} {each}")
+            second = (_UPDATE, f"AFTER UPDATE {on} REFERENCING OLD TABLE AS old_rows {new} {each}")
+        return {f"delenda_{self._tag}_write": first, f"delenda_{self._tag}_update": second}
+
+    def script(self) -> str:
+        function = f"delenda_guard.guard_{self._tag}()"
+        statements = [
+            f"CREATE OR REPLACE FUNCTION {function} RETURNS trigger\n"
+            "LANGUAGE plpgsql VOLATILE SECURITY DEFINER\n"
+            "SET search_path = pg_catalog, pg_temp SET row_security = off\n"
+            f"AS {literal(self.body)}",
+            f"REVOKE ALL ON FUNCTION {function} FROM PUBLIC",
+        ]
+        for name, (_, clauses) in self._triggers.items():
+            statements += [
+                f"DROP TRIGGER IF EXISTS {name} ON {self.relation}",
+                f"CREATE TRIGGER {name} {clauses} EXECUTE FUNCTION {function}",
+                f"ALTER TABLE {self.relation} ENABLE ALWAYS TRIGGER {name}",
+            ]
+        return "".join(f"{statement};\n" for statement in statements)
+
+    def is_in_place(self, rows: Sequence[asyncpg.Record]) -> bool:
+        """Judge the catalog's rows for this table and for each of its partitions."""
+        wanted = {(name, kind, self.body) for name, (kind, _) in self._triggers.items()}
+        found: dict[int, set[tuple[str, int, str]]] = {row["relation"]: set() for row in rows}
+        for row in rows:
+            if row["sound"] and (self.per_row or not row["related"]):
+                found[row["relation"]].add((row["name"], row["type"], row["body"]))
+        return bool(found) and all(wanted <= triggers for triggers in found.values())
+
+
+async def missing(connection: Connection, guards: Sequence[TableGuard]) -> list[TableGuard]:
+    """The guards that are absent, disabled, out of date, or short of a partition."""
+    rows = await connection.fetch(
+        SQL["triggers"], [guard.schema for guard in guards], [guard.table for guard in guards]
+    )
+    return [
+        guard
+        for position, guard in enumerate(guards, 1)
+        if not guard.is_in_place([row for row in rows if row["position"] == position])
+    ]
+
+
+async def install(connection: Connection, guards: Sequence[TableGuard]) -> None:
+    """Put each missing guard in place, never making a busy table's users wait for long."""
+    for guard in await missing(connection, guards):
+        await run_briefly(connection, guard.script(), guard.relation)
+
+
+async def run_briefly(connection: Connection, script: str, relation: str) -> None:
+    """Run DDL under a short lock timeout, stepping back between attempts."""
+    for attempt in range(_INSTALL_ATTEMPTS):
+        try:
+            async with connection.transaction():
+                await connection.execute(SQL["one_installer"])
+                await connection.execute(f"SET LOCAL lock_timeout = '{_INSTALL_LOCK_TIMEOUT}'")
+                await connection.execute(script)
+            return
+        except asyncpg.LockNotAvailableError:
+            await asyncio.sleep(0.1 * (attempt + 1))
+    raise Unavailable(f"a long transaction is using {relation}; try again when it has ended")
