@@ -19,7 +19,7 @@ from delenda.model.owners import OwnerField
 SQL = queries(__file__)
 
 _INSTALL_ATTEMPTS = 8
-_INSTALL_LOCK_TIMEOUT = "200ms"
+INSTALL_LOCK_TIMEOUT = "200ms"
 
 # pg_trigger.tgtype is a set of these bits.
 _ROW, _BEFORE, _INSERT, _UPDATE = 1, 2, 4, 16
@@ -36,9 +36,13 @@ class Gate:
     member: str
     names: str
     """A text[] of the names of the fences that would cover the row."""
+    joins: str = ""
+    """Further rows that the expressions may read."""
 
 
-def owner_gate(fields: Mapping[OwnerField, str], *, any_tenant: bool = False) -> Gate:
+def owner_gate(
+    fields: Mapping[OwnerField, str], *, any_tenant: bool = False, joins: str = ""
+) -> Gate:
     """The gate for a row that names its owner. Each value is a text expression over `r`."""
 
     def text(field: OwnerField) -> str:
@@ -49,7 +53,7 @@ def owner_gate(fields: Mapping[OwnerField, str], *, any_tenant: bool = False) ->
     else:
         tenant = literal(ANY_TENANT if any_tenant else "default")
     names = f"delenda_guard.covering({tenant}, {text('user')}, {text('thread')}, {text('source')})"
-    return Gate(tenant, text("user"), names if "source" in fields else f"({names})[1:3]")
+    return Gate(tenant, text("user"), names if "source" in fields else f"({names})[1:3]", joins)
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,10 @@ class TableGuard:
     def _tag(self) -> str:
         return hashlib.sha256(f"{self.store}\0{self.relation}".encode()).hexdigest()[:16]
 
+    @property
+    def function(self) -> str:
+        return f"guard_{self._tag}"
+
     @cached_property
     def body(self) -> str:
         if self.per_row:
@@ -88,7 +96,7 @@ class TableGuard:
     def _checks(self, sources: Sequence[str]) -> str:
         rows = "\n        UNION ".join(
             f"SELECT DISTINCT {gate.space} AS space, {gate.member} AS member, "
-            f"{gate.names} AS covering FROM {source} AS r"
+            f"{gate.names} AS covering FROM {source} AS r{gate.joins}"
             for gate in self.gates
             for source in sources
         )
@@ -115,13 +123,14 @@ class TableGuard:
         return {f"delenda_{self._tag}_write": first, f"delenda_{self._tag}_update": second}
 
     def script(self) -> str:
-        function = f"delenda_guard.guard_{self._tag}()"
+        function = f"delenda_guard.{self.function}()"
         statements = [
             f"CREATE OR REPLACE FUNCTION {function} RETURNS trigger\n"
             "LANGUAGE plpgsql VOLATILE SECURITY DEFINER\n"
             "SET search_path = pg_catalog, pg_temp SET row_security = off\n"
             f"AS {literal(self.body)}",
             f"REVOKE ALL ON FUNCTION {function} FROM PUBLIC",
+            f"COMMENT ON FUNCTION {function} IS {literal(_label(self.store))}",
         ]
         for name, (_, clauses) in self._triggers.items():
             statements += [
@@ -141,16 +150,38 @@ class TableGuard:
         return bool(found) and all(wanted <= triggers for triggers in found.values())
 
 
+@dataclass(frozen=True)
+class InstalledGuard:
+    function: str
+    table: str
+    """Empty if the table has been dropped."""
+
+    @property
+    def removal(self) -> str:
+        return f"DROP FUNCTION IF EXISTS delenda_guard.{identifier(self.function)}() CASCADE;\n"
+
+
+async def installed(
+    connection: Connection, store: str, *, besides: Sequence[TableGuard] = ()
+) -> list[InstalledGuard]:
+    """The store's guards in this database, on whatever tables they now are."""
+    rows = await connection.fetch(SQL["installed"], _label(store), [g.function for g in besides])
+    return [InstalledGuard(*row) for row in rows]
+
+
+def _label(store: str) -> str:
+    return f"A guard of the Delenda store {store}"
+
+
 async def missing(connection: Connection, guards: Sequence[TableGuard]) -> list[TableGuard]:
     """The guards that are absent, disabled, out of date, or short of a partition."""
     rows = await connection.fetch(
         SQL["triggers"], [guard.schema for guard in guards], [guard.table for guard in guards]
     )
-    return [
-        guard
-        for position, guard in enumerate(guards, 1)
-        if not guard.is_in_place([row for row in rows if row["position"] == position])
-    ]
+    found: list[list[asyncpg.Record]] = [[] for _ in guards]
+    for row in rows:
+        found[row["position"] - 1].append(row)
+    return [guard for guard, own in zip(guards, found, strict=True) if not guard.is_in_place(own)]
 
 
 async def install(connection: Connection, guards: Sequence[TableGuard]) -> None:
@@ -165,7 +196,7 @@ async def run_briefly(connection: Connection, script: str, relation: str) -> Non
         try:
             async with connection.transaction():
                 await connection.execute(SQL["one_installer"])
-                await connection.execute(f"SET LOCAL lock_timeout = '{_INSTALL_LOCK_TIMEOUT}'")
+                await connection.execute(f"SET LOCAL lock_timeout = '{INSTALL_LOCK_TIMEOUT}'")
                 await connection.execute(script)
             return
         except asyncpg.LockNotAvailableError:

@@ -15,3 +15,12 @@ LEFT JOIN pg_proc p ON p.oid = t.tgfoid
 
 -- name: one_installer
 SELECT pg_advisory_xact_lock(hashtextextended('delenda.migrations', 0))
+
+-- name: installed
+SELECT p.proname, coalesce((
+    SELECT min(tgrelid::regclass::text) FROM pg_trigger WHERE tgfoid = p.oid AND tgparentid = 0
+), '')
+FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
+WHERE n.nspname = 'delenda_guard' AND obj_description(p.oid, 'pg_proc') = $1
+  AND p.proname <> ALL ($2::text[])
+ORDER BY 2

@@ -1,0 +1,110 @@
+-- name: facts
+-- The named tables, all that share their rows by partitioning or inheritance, and all that a
+-- delete from them can reach through foreign keys. One statement, so that the facts agree.
+WITH RECURSIVE named AS (
+    SELECT c.oid FROM unnest($1::text[], $2::text[]) AS wanted (schema, name)
+    JOIN pg_namespace n ON n.nspname = wanted.schema::name AND n.nspname::text = wanted.schema
+    JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = wanted.name::name
+        AND c.relname::text = wanted.name
+), links (source, target) AS MATERIALIZED (
+    SELECT confrelid, conrelid FROM pg_constraint WHERE contype = 'f' AND conparentid = 0
+    UNION ALL SELECT inhparent, inhrelid FROM pg_inherits
+    UNION ALL SELECT inhrelid, inhparent FROM pg_inherits
+), reached (oid) AS (
+    SELECT oid FROM named UNION SELECT target FROM reached JOIN links ON source = reached.oid
+)
+SELECT coalesce(json_agg(json_build_object(
+    'oid', c.oid::bigint,
+    'schema_name', (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace),
+    'name', c.relname,
+    'kind', c.relkind,
+    'parents', ARRAY(SELECT inhparent::bigint FROM pg_inherits WHERE inhrelid = c.oid ORDER BY 1),
+    'hides_rows', row_security_active(c.oid),
+    'may_select', has_schema_privilege(c.relnamespace, 'USAGE')
+        AND has_table_privilege(c.oid, 'SELECT'),
+    'may_delete', has_table_privilege(c.oid, 'DELETE'),
+    'may_lock', has_any_column_privilege(c.oid, 'UPDATE'),
+    'may_guard', pg_has_role(c.relowner, 'USAGE'),
+    'references', ARRAY(
+        SELECT json_build_object(
+            'name', k.conname,
+            'parent', k.confrelid::bigint,
+            'cascades', k.confdeltype = 'c',
+            'pairs', ARRAY(
+                SELECT json_build_array(own.attname, other.attname, format(
+                    'OPERATOR(%s.%s)', o.oprnamespace::regnamespace, o.oprname
+                ), CASE WHEN own.attcollation <> other.attcollation THEN (
+                    SELECT format('%s.%I', collnamespace::regnamespace, collname)
+                    FROM pg_collation WHERE oid = other.attcollation
+                ) END)
+                FROM unnest(k.conkey, k.confkey, k.conpfeqop) AS pair (own, other, equals)
+                JOIN pg_attribute own ON own.attrelid = k.conrelid AND own.attnum = pair.own
+                JOIN pg_attribute other
+                    ON other.attrelid = k.confrelid AND other.attnum = pair.other
+                JOIN pg_operator o ON o.oid = pair.equals
+                ORDER BY pair.own
+            )
+        )
+        FROM pg_constraint k WHERE k.conrelid = c.oid AND k.contype = 'f' AND k.conparentid = 0
+        ORDER BY k.conname
+    ),
+    'indexes', ARRAY(
+        SELECT json_build_object(
+            'method', (SELECT amname FROM pg_am JOIN pg_class x ON x.relam = pg_am.oid
+                       WHERE x.oid = i.indexrelid),
+            'columns', ARRAY(
+                SELECT (SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum = number)
+                FROM unnest(i.indkey[:i.indnkeyatts - 1]) AS number
+            ),
+            'first_class', (SELECT opcname FROM pg_opclass WHERE oid = i.indclass[0]),
+            'expressions', coalesce(i.indexprs::text, '') <> '',
+            'oid', i.indexrelid::bigint
+        )
+        FROM pg_index i
+        WHERE i.indrelid = c.oid AND i.indisvalid AND c.oid IN (SELECT oid FROM named)
+        ORDER BY i.indexrelid
+    ),
+    'columns', (
+        SELECT coalesce(json_object_agg(a.attname, json_build_object(
+            'type', base.typname,
+            'type_schema', (SELECT nspname FROM pg_namespace WHERE oid = base.typnamespace),
+            'is_enum', base.typtype = 'e',
+            'is_domain', base.oid <> a.atttypid,
+            'not_null', a.attnotnull OR base.not_null,
+            'generated', a.attgenerated,
+            'may_update', has_column_privilege(c.oid, a.attnum, 'UPDATE'),
+            'collation', CASE WHEN l.oid IS NOT NULL
+                THEN format('%s.%I', l.collnamespace::regnamespace, l.collname) END,
+            'deterministic', coalesce(l.collisdeterministic, true)
+        ) ORDER BY a.attnum), '{}')
+        FROM pg_attribute a
+        LEFT JOIN pg_collation l ON l.oid = a.attcollation
+        CROSS JOIN LATERAL (
+            WITH RECURSIVE chain AS (
+                SELECT oid, typname, typnamespace, typtype, typbasetype, typnotnull AS not_null
+                FROM pg_type WHERE oid = a.atttypid
+                UNION ALL
+                SELECT t.oid, t.typname, t.typnamespace, t.typtype, t.typbasetype,
+                       not_null OR t.typnotnull
+                FROM chain CROSS JOIN LATERAL (
+                    SELECT * FROM pg_type WHERE oid = chain.typbasetype LIMIT 1
+                ) AS t
+            )
+            SELECT * FROM chain WHERE typtype <> 'd'
+        ) AS base
+        WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+          AND c.oid IN (SELECT oid FROM named)
+    )
+) ORDER BY c.oid), '[]')::text
+FROM pg_class c WHERE c.oid = ANY (ARRAY(SELECT oid FROM reached))
+
+-- name: every_table
+-- The host's own tables and materialised views. A partition or a child goes with its parent.
+SELECT n.nspname, c.relname
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE c.relkind IN ('r', 'p', 'm', 'f') AND c.relpersistence <> 't' AND NOT c.relispartition
+  AND n.nspname !~ '^pg_' AND n.nspname NOT IN ('information_schema', 'delenda', 'delenda_guard')
+  AND NOT EXISTS (
+      SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
+  )
+ORDER BY 1, 2

@@ -1,0 +1,179 @@
+"""Reasons not to trust that a target's rows, and only those, would go."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from delenda.ledger.database import Connection
+from delenda.ledger.sql import literal
+from delenda.model.scope import Target
+from delenda.stores.base import FenceLost, StoreBlocked, StoreError
+from delenda.stores.postgres.plan import Bound
+from delenda.stores.postgres.rows import Query, applies, key_member, selection, uncleared
+
+Doubt = tuple[str, StoreError]
+"""A query for the numbers of the jobs that are affected, and what to tell them."""
+
+
+class UnnotedKeys(FenceLost):
+    """The target has parent rows whose keys are not yet noted and fenced."""
+
+    def __init__(self, bound: Bound) -> None:
+        super().__init__(f"new parents of {bound.name} were found, and are being fenced")
+        self.bound = bound
+
+
+async def find(
+    connection: Connection, query: Query, doubts: Sequence[Doubt]
+) -> list[tuple[int, StoreError]]:
+    """In one statement. Each job's doubts come in the order in which they were given."""
+    if not doubts:
+        return []
+    branches = (f"SELECT DISTINCT {n}, job FROM ({sql}) AS d" for n, (sql, _) in enumerate(doubts))
+    rows = await connection.fetch(" UNION ALL ".join(branches) + " ORDER BY 1", *query.arguments)
+    return [(job, doubts[n][1]) for n, job in rows]
+
+
+def respelled(tables: Sequence[Bound], target: Target) -> StoreBlocked | None:
+    """Whether some column would store one of the target's IDs as another ID."""
+    for bound in with_parents(tables):
+        for field, value in selection(bound, target).items():
+            reader = bound.fields[field]
+            if value is not None and reader.type.respells(value):
+                return StoreBlocked(
+                    "ID_RESPELLED",
+                    f"{bound.name}.{reader.name} would respell this {field} ID, as it is "
+                    f"{reader.type.advice}; cancel, and ask again with the column's spelling",
+                )
+    return None
+
+
+def look_alikes(query: Query, tables: Sequence[Bound]) -> Iterator[Doubt]:
+    """Rows that may be the target's, but do not spell its ID."""
+    for bound in with_parents(tables):
+        wanted = selection(bound, query.target)
+        loose = [name for name in wanted if wanted[name] and not bound.fields[name].exact]
+        # In JSON only a number with zeros after its point has a second spelling.
+        loose = [
+            name
+            for name in loose
+            if bound.fields[name].type.fold
+            or any(getattr(t, name).rstrip("0").endswith(".") for t in query.targets)
+        ]
+        if loose:
+            rows = query.owned(bound, "r", literally=False)
+            differs = " OR ".join(
+                f"{bound.fields[name].text('r')} <> {query.wanted(name, rows.job)}"
+                for name in loose
+            )
+            columns = ", ".join(bound.fields[name].name for name in loose)
+            yield (
+                f"SELECT {rows.job} FROM {rows.where(f'({differs})').sql(f'{bound.sql} AS r')}",
+                StoreBlocked(
+                    "ID_RESPELLED",
+                    f"{bound.name} ({columns}) holds this ID in another spelling, which its type "
+                    "calls equal; cancel, give those rows one spelling, and ask with that one",
+                ),
+            )
+        pattern = bound.mapping.pattern
+        if pattern and pattern.separators and not pattern.namespace and all(wanted.values()):
+            parts = [_like(literal(pattern.literals[0]))]
+            for slot, following in zip(pattern.slots, pattern.literals[1:], strict=True):
+                parts.append(_like(query.wanted(slot, "j.job")) if slot in wanted else "'_%'")
+                parts.append(_like(literal(following)))
+            reader = next(iter(bound.fields.values()))
+            conditions = [
+                *query.prefix(bound, "r", "j.job"),
+                f"{reader.value('r')} LIKE ({' || '.join(parts)})",
+                f"{reader.text('r')} IS NULL",
+            ]
+            yield (
+                f"SELECT j.job FROM {bound.sql} AS r, {query.jobs('j')} "
+                f"WHERE {' AND '.join(conditions)}",
+                StoreBlocked(
+                    "ID_AMBIGUOUS",
+                    f"a {reader.name} in {bound.name} has more separators than its pattern, so it "
+                    "may be this target's or another's; rename or delete it, or map it with via",
+                ),
+            )
+
+
+def new_keys(query: Query, bound: Bound) -> str:
+    """A query for the keys of the targets' parent rows, less those already noted."""
+    assert bound.parent is not None
+    readers = [other for _, other in bound.link]
+    rows = query.owned(bound.parent, "p").where(*(f"{r.value('p')} IS NOT NULL" for r in readers))
+    parts = ", ".join(f"{reader.text('p')} AS part{n}" for n, reader in enumerate(readers))
+    found = (
+        f"SELECT DISTINCT {rows.job} AS job, {key_member(readers, 'p')} AS member, {parts} "
+        f"FROM {rows.sql(f'{bound.parent.sql} AS p')}"
+    )
+    if not applies(bound.parent, query.target):
+        # Such parents are not fenced and keep coming, so only those with the target's rows count.
+        found = f"SELECT * FROM ({found}) AS k WHERE {_has_rows(query, bound, cleared_too=True)}"
+    if query.keys is None:
+        return found
+    columns = ", ".join(f'part{n} COLLATE "C"' for n in range(len(readers)))
+    noted = f'SELECT job, member COLLATE "C", {columns}, true'
+    # Grouping, unlike a join, stays fast however wrong the planner's estimates are.
+    first = ", ".join(f"min(part{n}) AS part{n}" for n in range(len(readers)))
+    return (
+        f"SELECT job, member, {first} FROM (SELECT *, false AS noted FROM ({found}) AS f "
+        f"UNION ALL {noted} FROM {query.keys.relation(query, bound)} AS n) AS both_kinds "
+        "GROUP BY job, member HAVING NOT bool_or(noted)"
+    )
+
+
+def about_keys(query: Query, tables: Sequence[Bound]) -> Iterator[Doubt]:
+    """Parent keys that are someone else's too, and then those that have yet to be noted."""
+    children = [bound for bound in tables if bound.parent]
+    spaces = {bound.key_space: bound for bound in children}.values()
+    for bound in spaces:
+        yield _shared(query, bound, f"({new_keys(query, bound)})")
+    if query.keys:
+        for bound in children:
+            # A noted key that has passed to someone else matters only while rows hang from it.
+            keys = query.keys.relation(query, bound)
+            yield _shared(query, bound, keys, _has_rows(query, bound, cleared_too=False))
+        for bound in spaces:
+            yield new_keys(query, bound), UnnotedKeys(bound)
+
+
+def with_parents(tables: Sequence[Bound]) -> list[Bound]:
+    parents = [bound.parent for bound in tables if bound.parent]
+    return list(dict.fromkeys([*tables, *with_parents(parents)])) if tables else []
+
+
+def _shared(query: Query, bound: Bound, keys: str, *more: str) -> Doubt:
+    parent = bound.parent
+    assert parent is not None
+    # Rows that a purge has cleared, or that take their owner from their key, name nobody.
+    strict = all(each.action in ("delete", "keep") for each in parent.mapping.lineage)
+    conditions = [
+        *query.has_key(bound, "o", "k", as_parent=True),
+        query.foreign(parent, "o", "k.job", or_nobodys=strict),
+        *more,
+    ]
+    columns = ", ".join(other.name for _, other in bound.link)
+    return (
+        f"SELECT k.job FROM {keys} AS k, {parent.sql} AS o WHERE {' AND '.join(conditions)}",
+        StoreBlocked(
+            "KEY_SHARED",
+            f"a key of the target's in {parent.name} ({columns}) is also on a row that is not the "
+            f"target's, so the rows of {bound.name} under it cannot be told apart; "
+            "move or delete the other owner's rows, then retry",
+        ),
+    )
+
+
+def _has_rows(query: Query, bound: Bound, *, cleared_too: bool) -> str:
+    conditions = [
+        *query.has_key(bound, "c", "k"),
+        *query.matches(bound, "c", "k.job"),
+        *(() if cleared_too else uncleared(bound, "c")),
+    ]
+    return f"EXISTS (SELECT FROM {bound.sql} AS c WHERE {' AND '.join(conditions)})"
+
+
+def _like(text: str) -> str:
+    return f"regexp_replace({text}, '([^[:alnum:]])', {literal(chr(92) * 3 + '1')}, 'g')"

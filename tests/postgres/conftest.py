@@ -1,0 +1,81 @@
+import tomllib
+from dataclasses import dataclass
+from uuid import uuid4
+
+import asyncpg
+import pytest
+
+from delenda.model.scope import Target
+from delenda.stores.base import Job, StoreBlocked, StoreContext
+from delenda.stores.registry import build_store
+
+
+@dataclass
+class Host:
+    """A host's database, its administrator's connection, and a store on it."""
+
+    url: str
+    admin: object
+    store: object = None
+
+    async def configure(self, toml, *, url=None, setup=True):
+        if self.store:
+            await self.store.close()
+        section = {"kind": "postgres", "url": url or self.url, **tomllib.loads(toml)}
+        self.store = build_store("app", section, StoreContext())
+        if setup:
+            await self.store.setup()
+
+    def job(self, target):
+        target = Target.for_user(target) if isinstance(target, str) else target
+        return Job(target=target, operation_id=str(uuid4()))
+
+    async def drained(self, target):
+        job = target if isinstance(target, Job) else self.job(target)
+        await self.store.fence(job)
+        await self.store.drain(job)
+        return job
+
+    async def delete(self, target):
+        """Take every step, require an empty readback, and return the counts that are not 0."""
+        job = await self.drained(target)
+        counts = (await self.store.purge(job)).counts
+        assert not any((await self.store.readback(job)).values())
+        return {name: count for name, count in counts.items() if count}
+
+    async def blocked(self, target):
+        with pytest.raises(StoreBlocked) as caught:
+            await self.delete(target)
+        return caught.value
+
+    async def values(self, query, *arguments):
+        return sorted((row[0] for row in await self.admin.fetch(query, *arguments)), key=str)
+
+    async def refuses(self, statement, *arguments):
+        try:
+            await self.admin.execute(statement, *arguments)
+        except asyncpg.PostgresError as error:
+            if error.sqlstate != "DL001":
+                raise
+            return True
+        return False
+
+
+@pytest.fixture
+async def host(new_database, connect):
+    """`await host(sql, toml)`: a database with these tables, and a store that is set up on it."""
+    hosts = []
+
+    async def build(sql="", toml=None, *, server=None, setup=True):
+        url = await new_database(server=server)
+        hosts.append(Host(url, await connect(url)))
+        if sql:
+            await hosts[-1].admin.execute(sql)
+        if toml:
+            await hosts[-1].configure(toml, setup=setup)
+        return hosts[-1]
+
+    yield build
+    for each in hosts:
+        if each.store:
+            await each.store.close()
