@@ -27,6 +27,10 @@ _SESSION = """
 SET synchronous_commit = on;
 SET default_transaction_isolation = 'read committed';
 SET idle_in_transaction_session_timeout = '60s';
+DO $$ BEGIN
+    -- Stop a dead worker's statement, rather than let it run to its end. Not every OS can.
+    SET client_connection_check_interval = '500ms';
+EXCEPTION WHEN invalid_parameter_value THEN END $$;
 """
 
 _OUTAGES = (

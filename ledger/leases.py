@@ -37,7 +37,7 @@ async def give_back(ledger: Ledger, lease_id: UUID, within: str = "") -> bool:
 
 
 async def live(ledger: Ledger, paths: Sequence[str]) -> dict[str, int]:
-    """How many leases are held within each path that has any.
+    """How many leases overlap each path that has any. A source waits for its scope's leases.
 
     Expired ones are deleted rather than overlooked, so that a late renewal cannot revive them.
     """

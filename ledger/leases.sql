@@ -18,7 +18,7 @@ DELETE FROM delenda.leases WHERE id = $1 AND starts_with(path, $2) RETURNING tru
 -- name: held
 SELECT wanted.path, count(*) AS leases
 FROM (SELECT DISTINCT unnest($1::text[]) AS path) AS wanted
-JOIN delenda.leases l ON delenda.within(l.path, wanted.path)
+JOIN delenda.leases l ON delenda.overlap(l.path, wanted.path)
 GROUP BY wanted.path
 
 -- name: drop_expired

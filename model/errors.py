@@ -46,6 +46,12 @@ class NotFound(DelendaError):
     code = "NOT_FOUND"
 
 
+class Forbidden(DelendaError):
+    """The caller may not act here."""
+
+    code = "FORBIDDEN"
+
+
 class TargetRefused(DelendaError):
     """The configuration cannot express this target."""
 

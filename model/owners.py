@@ -70,8 +70,8 @@ def check_tenancy(mappings: Mapping[str, Owners]) -> None:
         )
 
 
-def check_target(target: Target, mappings: Mapping[str, Owners]) -> None:
-    """Refuse a target that some mapping would misread or could not express."""
+def check_tenant(target: Target, mappings: Mapping[str, Owners]) -> None:
+    """Refuse a target whose tenant, or lack of one, some mapping would misread."""
     named, unnamed = _by_tenancy(mappings)
     if named and not names_tenant(target):
         raise TargetRefused(f"{named[0]} is kept by tenant, so the target must name its tenant")
@@ -79,6 +79,11 @@ def check_target(target: Target, mappings: Mapping[str, Owners]) -> None:
         raise TargetRefused(
             f"{unnamed[0]} does not record a tenant, so only the tenant 'default' is accepted"
         )
+
+
+def check_target(target: Target, mappings: Mapping[str, Owners]) -> None:
+    """Refuse a target that some mapping would misread or could not express."""
+    check_tenant(target, mappings)
     for name, owners in mappings.items():
         try:
             owners.select(target)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -72,6 +72,22 @@ def find_settings(
         temporal_ui_url=stack.temporal_ui_url if stack else None,
         local=stack is not None,
     )
+
+
+def find_keys_dir() -> Path:
+    """The keys alone, for commands that need no ledger."""
+    return _Environment().keys_dir or find_settings().keys_dir
+
+
+def stack_settings() -> Settings:
+    """Those of this folder's stack, whichever ledger the environment names."""
+    stack = _read_stack()
+    found = find_settings(
+        database_url=stack.database_url,
+        keys_dir=stack.keys_dir,
+        temporal_address=stack.temporal_address,
+    )
+    return replace(found, temporal_ui_url=stack.temporal_ui_url, local=True)
 
 
 def _read_stack() -> _Stack:

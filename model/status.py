@@ -75,6 +75,8 @@ class DeletionStatus(Value):
     overdue: bool
     completed_at: datetime | None
     reopened_at: datetime | None
+    lifting: bool
+    """Cancelled or reopened, with a fence that a worker has yet to lift."""
     cause: Cause
     """Why the steps last ran: for the request itself, or again for a recheck or a replay."""
     blocked: Blocked | None

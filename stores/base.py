@@ -239,6 +239,10 @@ class Store(ABC, Generic[S]):
         """Install what the fence needs, and name the mappings that are guarded."""
         return []
 
+    async def remove_guards(self) -> list[str]:
+        """Undo `setup`, and name the mappings that were guarded."""
+        return []
+
     async def setup_sql(self) -> str:
         """What `setup` would run, if it is SQL."""
         return ""

@@ -128,6 +128,6 @@ class Registry:
             self._required = self._required or data is not None
         return self._readings[-1]
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         # Earlier readings stay open until now, since a purge may still be using them.
         await asyncio.gather(*(reading.close() for reading in self._readings))

@@ -16,6 +16,7 @@ from uuid import UUID, uuid5
 
 from delenda.ledger.database import Connection, Database
 from delenda.ledger.sql import queries
+from delenda.model.faults import reach
 from delenda.model.scope import Target
 
 SQL = queries(__file__)
@@ -149,6 +150,8 @@ async def purging(
                 for id in purge.todo
             ],
         )
+        reach("store_purge:before_commit")
+    reach("store_purge:after_commit")
 
 
 def _names(claims: Claims) -> tuple[list[UUID], list[str]]:

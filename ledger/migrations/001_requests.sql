@@ -156,6 +156,13 @@ CREATE FUNCTION delenda.overlap(path text, other text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN delenda.within(path, other) OR path COLLATE "C" = ANY (delenda.covering_paths(other));
 
+-- For mappings that ignore the tenant: whether two paths name one user's data, in whichever tenant.
+CREATE FUNCTION delenda.overlap_in_any_tenant(path text, other text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN split_part(path, '/', 2) <> '' AND split_part(other, '/', 2) <> '' AND delenda.overlap(
+    substr(path, strpos(path, '/')), substr(other, strpos(other, '/'))
+);
+
 CREATE FUNCTION delenda.generation(of_path text) RETURNS bigint
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
