@@ -1,0 +1,94 @@
+"""Holding a lease around writes that no trigger can see."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from uuid import UUID
+
+from delenda.ledger import leases
+from delenda.ledger.handle import Ledger
+from delenda.model.errors import InvalidInput, LeaseLost, Unavailable
+from delenda.model.scope import MemoryScope, Target
+
+DEFAULT_SECONDS = 30.0
+MAX_SECONDS = 3600.0
+
+# The holder is interrupted this early, so that it has stopped before the drain stops waiting.
+_SAFE_SHARE = 0.9
+_LOST = "the lease could not be renewed; what was written under it may have missed a deletion"
+
+
+@dataclass(eq=False)
+class Lease:
+    generation: int
+    """Pass it to a later lease, to be refused if the scope has been deleted in between."""
+    _path: str
+    _ended: bool = False
+
+
+_held: ContextVar[tuple[Lease, ...]] = ContextVar("leases", default=())
+
+
+def is_held_within(path: str) -> bool:
+    """Whether the calling task holds a lease that a deletion of this path must drain."""
+    return any(
+        lease._path.startswith(path) or path.startswith(lease._path)
+        for lease in _held.get()
+        if not lease._ended
+    )
+
+
+def check_seconds(seconds: float) -> float:
+    if not 1 <= seconds <= MAX_SECONDS:
+        raise InvalidInput(f"a lease lasts from 1 to {MAX_SECONDS:.0f} seconds between renewals")
+    return seconds
+
+
+@asynccontextmanager
+async def hold_lease(
+    ledger: Ledger, scope: MemoryScope, seconds: float, generation: int | None
+) -> AsyncIterator[Lease]:
+    clock = asyncio.get_running_loop().time
+    asked = clock()
+    lease_id, generation = await leases.take(ledger, scope, check_seconds(seconds), generation)
+    lease = Lease(generation, ledger.path(Target.for_scope(scope)))
+    others = _held.get()
+    _held.set((*others, lease))
+    deadline = asyncio.timeout_at(asked + seconds * _SAFE_SHARE)
+    try:
+        async with deadline:
+            renewing = asyncio.create_task(_keep_renewing(ledger, lease_id, seconds, deadline))
+            try:
+                yield lease
+            finally:
+                renewing.cancel()
+        # A holder that blocked the event loop was never interrupted, but must still be told.
+        if deadline.expired() or clock() > (deadline.when() or 0):
+            raise LeaseLost(_LOST)
+    except TimeoutError:
+        if deadline.expired():
+            raise LeaseLost(_LOST) from None
+        raise
+    finally:
+        lease._ended = True
+        _held.set(others)
+        with suppress(Unavailable, TimeoutError):  # it expires by itself
+            await asyncio.wait_for(leases.give_back(ledger, lease_id), seconds)
+
+
+async def _keep_renewing(
+    ledger: Ledger, lease_id: UUID, seconds: float, deadline: asyncio.Timeout
+) -> None:
+    clock = asyncio.get_running_loop().time
+    while True:
+        await asyncio.sleep(seconds / 4)
+        asked = clock()
+        with suppress(Unavailable):
+            renewed = await leases.renew(ledger, lease_id, seconds)
+            if deadline.expired():
+                return
+            deadline.reschedule(asked + seconds * _SAFE_SHARE if renewed else asked)

@@ -1,0 +1,74 @@
+"""The commands that keep running: `worker` and `dev`."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import sys
+from contextlib import suppress
+
+from delenda.model.errors import DelendaError, LocalStackError
+from delenda.service.cli.common import Json, emit, fail, run, say, warn
+
+
+def stop_signal() -> asyncio.Event:
+    """Set by Ctrl-C or SIGTERM."""
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
+
+
+def worker(as_json: Json = False) -> None:
+    """Carry out requests until stopped. Run as many workers as you like."""
+    from delenda.model.settings import find_settings
+    from delenda.service.logs import start_logging
+    from delenda.service.worker import running_worker
+    from delenda.stores.registry import Registry
+
+    async def work() -> None:
+        stop, settings = stop_signal(), find_settings()
+        Registry(settings).current()  # a bad configuration is refused now, not at the first request
+        async with running_worker(settings):
+            await stop.wait()
+
+    start_logging(as_json=as_json or not sys.stderr.isatty())
+    run(work(), as_json)
+
+
+def dev(as_json: Json = False) -> None:
+    """Run PostgreSQL, Temporal, a worker, the API and the console here, until Ctrl-C."""
+    from delenda.model.settings import STACK_DIR, stack_settings
+    from delenda.service.local.stack import LocalStack
+    from delenda.service.logs import start_logging
+    from delenda.service.setup import set_up, set_up_ledger_alone
+    from delenda.service.worker import running_worker
+
+    async def work(stack: LocalStack) -> None:
+        stop, settings = stop_signal(), stack_settings()
+        await set_up_ledger_alone(settings)
+        try:
+            await set_up(settings)
+        except DelendaError as error:
+            # The stack must run regardless: the tables may be meant for its own database.
+            warn(f"delenda: {error}. Then run `delenda setup`.")
+        async with running_worker(settings):
+            places = {"ledger": stack.database_url, "temporal_ui": settings.temporal_ui_url}
+            if as_json:
+                emit(places)
+            else:
+                say(f"PostgreSQL  {places['ledger']}\nTemporal    {places['temporal_ui']}")
+                say("Ready. Commands run in this folder use this stack. Ctrl-C stops it.")
+            while not stop.is_set():
+                if failed := stack.failed():
+                    raise LocalStackError(f"{failed} has stopped; see its log under {STACK_DIR}")
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stop.wait(), 1)
+
+    start_logging(as_json=as_json)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with LocalStack(STACK_DIR, ui=True) as stack:
+            run(work(stack), as_json)
+    except DelendaError as error:
+        fail(error, as_json)
