@@ -14,6 +14,7 @@ from delenda.model.status import Value
 
 MAX_CONTENT_CHARS = 65_536
 MAX_SOURCE_CHARS = 1_000_000
+MAX_SOURCE_MESSAGES = 5_000
 MAX_QUERY_CHARS = 4_096
 MAX_BATCH_RECORDS = 10_000
 MAX_BATCH_CHARS = 16_000_000
@@ -170,18 +171,10 @@ class DeadLetter(Value):
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
-    """What an extraction function is given: one message, or the whole of a plain source."""
-
-    text: str = field(repr=False)
-    origin: Origin
-
-
-@dataclass(frozen=True, slots=True)
 class Fact:
     """What an extraction function may return in place of a plain string."""
 
     content: str = field(repr=False)
     start: int
     end: int
-    """The part of the passage that supports it, as for a slice."""
+    """The part of the text that supports it, as for a slice."""

@@ -16,6 +16,7 @@ from delenda.ledger.database import Connection
 from delenda.ledger.memory import checks
 from delenda.ledger.memory.place import Place
 from delenda.ledger.sql import queries
+from delenda.model.capture import is_bare_refusal
 from delenda.model.errors import ConfigError, InvalidInput, NotFound, WrongState
 from delenda.model.memory import (
     MAX_BATCH_CHARS,
@@ -110,7 +111,7 @@ class Batch:
                 "likeness": _likeness(signed.content),
                 "span_start": span and span[0],
                 "span_end": span and span[1],
-                "recallable": recallable,
+                "recallable": recallable and is_recallable(signed.origin, signed.content),
                 "origin": signed.origin,
                 "source_key": self._key(signed.source_id),
                 "sealed_refs": "\\x" + sealed.hex(),
@@ -151,6 +152,10 @@ class Batch:
         if source_id not in self._keys:
             self._keys[source_id] = self._place.source_key(source_id)
         return self._keys[source_id]
+
+
+def is_recallable(origin: Origin, text: str) -> bool:
+    return not (origin == "assistant" and is_bare_refusal(text))
 
 
 def decode(place: Place, row: asyncpg.Record) -> MemoryRecord:

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any
-from uuid import UUID
 
 from delenda.ledger.handle import Ledger
-from delenda.ledger.memory import chain, checks, records
+from delenda.ledger.memory import chain, checks, recall, records, sources
 from delenda.ledger.memory.place import Place, connection, transaction
+from delenda.ledger.memory.sources import StartJob
 from delenda.ledger.sql import queries
 from delenda.model.errors import InvalidInput, NotFound
 from delenda.model.memory import (
     MAX_BATCH_RECORDS,
     MAX_PAGE,
     AuditEntry,
+    IngestJob,
     MemoryRecord,
     Origin,
     Proposal,
+    Recalled,
     RecordState,
     Relation,
     RelationKind,
@@ -30,8 +32,6 @@ from delenda.model.memory import (
 from delenda.model.scope import MemoryScope, Target, check_id
 
 SQL = queries(__file__)
-
-StartJob = Callable[[UUID], Awaitable[None]]
 
 _LONGEST_RETENTION = timedelta(days=36_500)
 
@@ -119,6 +119,18 @@ class MemoryWriter:
     ) -> list[MemoryRecord]:
         return await self._write(proposals, RecordState.ACTIVE)
 
+    async def ingest(
+        self, text: str, *, source_id: str | None = None, origin: Origin = "observed"
+    ) -> IngestJob:
+        """Store a source, and return at once. A worker extracts its records."""
+        return await sources.ingest(self._place, text, origin, source_id, self._start_job)
+
+    async def capture(
+        self, request: object, response: object, *, source_id: str | None = None
+    ) -> IngestJob | None:
+        """Ingest the visible turns of an exchange with a model. None: there were no new ones."""
+        return await sources.capture(self._place, request, response, source_id, self._start_job)
+
     async def relate(self, record_id: str, other_id: str, kind: RelationKind = "related") -> None:
         """A record that is `derived_from` the other goes when the other's source is deleted."""
         async with transaction(self._ledger) as db:
@@ -200,6 +212,28 @@ class MemoryWriter:
         )
 
     # Reading
+
+    async def recall(
+        self,
+        query: str,
+        embedding: Iterable[float] | None = None,
+        top_k: int = 5,
+        *,
+        per_source: int = 2,
+        min_similarity: float = 0.5,
+        token_seconds: float = 300,
+    ) -> Recalled:
+        """The active records that share a word with the query, or lie near its embedding."""
+        return await recall.recall(
+            self._place, query, embedding, top_k, per_source, min_similarity, token_seconds
+        )
+
+    async def read(self, token: str, *, whole_source: bool = False) -> str:
+        """The text behind one of recall's `evidence_refs`."""
+        return await recall.read(self._place, token, whole_source)
+
+    async def job(self, job_id: str) -> IngestJob:
+        return await sources.job(self._place, job_id)
 
     async def payload_readback(self) -> ScopePayloadReadback:
         async with connection(self._ledger) as db:

@@ -1,0 +1,9 @@
+-- name: ingest
+SELECT (job).*, duplicate FROM delenda.memory_ingest($1, $2, $3, $4, $5, $6, $7, $8)
+
+-- name: job
+SELECT j.*, t.sealed_id
+FROM delenda.memory_jobs j
+JOIN delenda.memory_scopes s ON s.id = j.scope
+LEFT JOIN delenda.memory_sources t USING (scope, source_key)
+WHERE s.path = $1 AND j.id = $2
