@@ -1,0 +1,293 @@
+"""Documents in OpenSearch, found by exact filters on keyword fields."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+# Without this, opensearch-py imports but has no async client, and the extra would go unnamed.
+import aiohttp  # noqa: F401
+from opensearchpy import AsyncOpenSearch, exceptions
+from pydantic import Field, SecretStr, field_validator, model_validator
+
+from delenda.model.owners import Owners
+from delenda.model.scope import MAX_ID_LENGTH, Target
+from delenda.model.status import Finding
+from delenda.stores.base import (
+    Counts,
+    Job,
+    Purged,
+    Store,
+    StoreBlocked,
+    StoreError,
+    StoreSettings,
+    StoreUnavailable,
+)
+from delenda.stores.fields import OwnerFields, Wanted, require_sole_owner
+
+Json = Mapping[str, Any]
+
+# Closed and hidden indexes hold data too, and a name that matches nothing proves nothing.
+_EVERY_INDEX = {"expand_wildcards": "all", "allow_no_indices": "false"}
+
+
+class OpenSearchSettings(StoreSettings):
+    url: SecretStr
+    # One name each: in a list, a name that matches nothing could hide behind one that does.
+    indexes: dict[Annotated[str, Field(pattern=r"^[^\s,/_-][^\s,/]*$")], OwnerFields] = Field(
+        min_length=1
+    )
+    username: str | None = None
+    password: SecretStr | None = None
+    ca_file: str | None = None
+    timeout_seconds: float = Field(default=30, gt=0, le=3600)
+
+    @field_validator("url")
+    @classmethod
+    def _usable_url(cls, url: SecretStr) -> SecretStr:
+        if not url.get_secret_value().startswith(("http://", "https://")):
+            raise ValueError("give an http:// or https:// address")
+        return url
+
+    @model_validator(mode="after")
+    def _whole_login(self) -> Self:
+        if (self.username is None) != (self.password is None):
+            raise ValueError("give both username and password, or neither")
+        return self
+
+
+class OpenSearchStore(Store[OpenSearchSettings]):
+    Settings = OpenSearchSettings
+    page_size = 1000
+
+    @cached_property
+    def _client(self) -> AsyncOpenSearch:
+        settings = self.settings
+        password = settings.password
+        return AsyncOpenSearch(
+            [settings.url.get_secret_value()],
+            http_auth=(settings.username, password.get_secret_value()) if password else None,
+            verify_certs=True,
+            ca_certs=str(self.context.base_dir / settings.ca_file) if settings.ca_file else None,
+            timeout=settings.timeout_seconds,
+            max_retries=0,
+        )
+
+    def mappings(self) -> Mapping[str, Owners]:
+        return {name: fields.owners for name, fields in self.settings.indexes.items()}
+
+    async def fence(self, job: Job) -> None:
+        for name, wanted in self._wanted(job.target):
+            with _explained(name):
+                await self._query(name, wanted)
+
+    async def purge(self, job: Job) -> Purged:
+        counts = {}
+        for name, wanted in self._wanted(job.target):
+            with _explained(name):
+                counts[name] = await self._purge(name, wanted, job)
+        return Purged(counts)
+
+    async def readback(self, job: Job) -> Counts:
+        counts = {}
+        for name, wanted in self._wanted(job.target):
+            with _explained(name):
+                counts[name] = await self._count(name, await self._query(name, wanted))
+        return counts
+
+    async def check(self) -> list[Finding]:
+        findings = []
+        for name, fields in self.settings.indexes.items():
+            try:
+                with _explained(name):
+                    query = await self._query(name, dict.fromkeys(fields.paths.values(), "x"))
+                    await self._count(name, query)
+            except StoreBlocked as blocked:
+                findings.append(
+                    Finding(
+                        level="error", code=blocked.reason, store=self.name, message=blocked.hint
+                    )
+                )
+        return findings
+
+    async def close(self) -> None:
+        if client := self.__dict__.pop("_client", None):
+            await client.close()
+
+    def _wanted(self, target: Target) -> list[tuple[str, Wanted]]:
+        pairs = ((name, fields.wanted(target)) for name, fields in self.settings.indexes.items())
+        return [(name, wanted) for name, wanted in pairs if wanted]
+
+    async def _purge(self, name: str, wanted: Wanted, job: Job) -> int:
+        """Each deletion names the very write that was listed, so a later one is never taken.
+
+        Delete-by-query would choose its documents only after `job.confirm` had answered.
+        """
+        query = await self._query(name, wanted)
+        deleted = 0
+        # Bounded, so that a writer without a lease cannot keep one round going for ever.
+        for _ in range(math.ceil(await self._count(name, query) / self.page_size)):
+            hits = await self._search(
+                name,
+                query=query,
+                size=self.page_size,
+                sort=["_doc"],
+                _source=False,
+                seq_no_primary_term=True,
+                docvalue_fields=list(wanted),
+            )
+            if not hits["hits"]:
+                break
+            for hit in hits["hits"]:
+                for path, value in wanted.items():
+                    require_sole_owner(name, path, hit.get("fields", {}).get(path, []), value)
+            await job.confirm()
+            reply = await self._client.bulk(body=[_deletion(hit) for hit in hits["hits"]])
+            for item in reply["items"]:
+                status = item["delete"]["status"]
+                deleted += status == 200
+                # Gone already, or rewritten since it was listed: the readback decides.
+                if status not in (200, 404, 409):
+                    raise _explain(name, status, item["delete"].get("error", {}).get("type"))
+            await self._refresh(name)
+        return deleted
+
+    async def _count(self, name: str, query: Json) -> int:
+        await self._refresh(name)
+        hits = await self._search(name, query=query, size=0, track_total_hits=True)
+        return int(hits["total"]["value"])
+
+    async def _refresh(self, name: str) -> None:
+        reply = await self._client.indices.refresh(index=name, params=dict(_EVERY_INDEX))
+        if reply["_shards"]["failed"]:
+            raise _partial(name)
+
+    async def _search(self, name: str, **body: Any) -> Json:
+        whole = {**_EVERY_INDEX, "allow_partial_search_results": "false", "request_cache": "false"}
+        reply = await self._client.search(index=name, body=body, params=whole)
+        shards = reply["_shards"]
+        if reply["timed_out"] or shards["failed"] or shards["successful"] < shards["total"]:
+            raise _partial(name)
+        if not shards["total"]:
+            raise _missing(name)
+        hits: Json = reply["hits"]
+        return hits
+
+    async def _query(self, name: str, wanted: Wanted) -> Json:
+        """The filter, once every index behind the name is known to match it exactly."""
+        indexes = await self._client.indices.get_mapping(index=name, params=dict(_EVERY_INDEX))
+        if not indexes:
+            raise _missing(name)
+        # A search reports a closed index or a lost shard at once, where a refresh would wait.
+        await self._search(name, size=0, track_total_hits=False)
+        filters: list[Json] = []
+        for path, value in wanted.items():
+            presence, unmapped = {path}, []
+            for index, definition in indexes.items():
+                field, parent = _field(definition["mappings"], path)
+                if field is None:
+                    unmapped.append(index)
+                    continue
+                if fault := _fault(field, parent, value):
+                    raise StoreBlocked("OPENSEARCH_FIELD_NOT_EXACT", f"in {name}, {path} {fault}")
+                presence.add(parent or path)
+            # An index gets its dynamic mapping with its first document.
+            if unmapped and await self._count(name, {"terms": {"_index": unmapped}}):
+                raise StoreBlocked(
+                    "OWNER_FIELD_MISSING",
+                    f"an index of {name} has documents but no field {path}; correct the field's "
+                    "name, or map it as a keyword and reindex",
+                )
+            exact = {"term": {path: value or ""}}
+            absent = {"bool": {"must_not": [{"exists": {"field": p}} for p in sorted(presence)]}}
+            filters.append(exact if value else {"bool": {"should": [exact, absent]}})
+        return {"bool": {"filter": filters}}
+
+
+def _field(mapping: Json, path: str) -> tuple[Json | None, str | None]:
+    """A field's definition, and the field that it is a second indexing of, if it is one."""
+    node, parent = mapping, None
+    steps = path.split(".")
+    for depth, step in enumerate(steps):
+        if node.get("type") in ("nested", "flat_object"):
+            return node, None
+        if step in node.get("fields", {}):
+            node, parent = node["fields"][step], ".".join(steps[:depth])
+        elif step in node.get("properties", {}):
+            node = node["properties"][step]
+        else:
+            return None, None
+    return node, parent
+
+
+def _fault(field: Json, parent: str | None, value: str | None) -> str | None:
+    """Why a term query here could miss the target's documents, or find someone else's."""
+    if field.get("type") != "keyword":
+        return f"is of type {field.get('type', 'object')}; name a keyword field, such as ….keyword"
+    if field.get("normalizer"):
+        return "has a normalizer, so different IDs could match; name a field without one"
+    if field.get("null_value") is not None:
+        return "has a null_value, which could pass for an ID; name a field without one"
+    if field.get("index") is False or field.get("doc_values") is False:
+        return "has index or doc_values switched off; name a field with both"
+    # A value too long to index also looks absent, unless a parent field shows it.
+    length = len(value.encode("utf-16-le")) // 2 if value else 0 if parent else MAX_ID_LENGTH
+    if length > field.get("ignore_above", length):
+        return "leaves out IDs longer than its ignore_above; raise that and reindex"
+    return None
+
+
+def _deletion(hit: Json) -> Json:
+    return {
+        "delete": {
+            "_index": hit["_index"],
+            "_id": hit["_id"],
+            "if_seq_no": hit["_seq_no"],
+            "if_primary_term": hit["_primary_term"],
+            **({"routing": hit["_routing"]} if "_routing" in hit else {}),
+        }
+    }
+
+
+def _missing(name: str) -> StoreBlocked:
+    return StoreBlocked(
+        "OPENSEARCH_INDEX_MISSING", f"no index matches {name}; correct the name, or create it"
+    )
+
+
+def _partial(name: str) -> StoreUnavailable:
+    return StoreUnavailable(f"some shards of {name} did not answer; see the cluster's health")
+
+
+def _explain(name: str, status: int | str, kind: object) -> StoreError:
+    if kind == "index_not_found_exception":
+        return _missing(name)
+    if kind in ("index_closed_exception", "cluster_block_exception") and status != 503:
+        return StoreBlocked(
+            "OPENSEARCH_INDEX_LOCKED",
+            f"an index of {name} is closed or read-only; open it, or lift its block",
+        )
+    if status in (401, 403):
+        return StoreBlocked(
+            "ACCESS_DENIED", f"OpenSearch refused our user on {name}; check the login and its role"
+        )
+    if not isinstance(status, int):
+        return StoreUnavailable("OpenSearch did not answer; is it up, and its certificate trusted?")
+    if status >= 500 or status in (408, 429):
+        return StoreUnavailable(f"OpenSearch answered {status} for {name}; see its health")
+    return StoreBlocked(
+        "OPENSEARCH_REJECTED", f"OpenSearch answered {status} for {name}; see its log"
+    )
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except exceptions.TransportError as error:
+        raise _explain(name, error.status_code, error.error) from None
+    except exceptions.ImproperlyConfigured:
+        raise StoreBlocked("CONFIG_INVALID", "ca_file cannot be read; correct its path") from None

@@ -1,0 +1,218 @@
+import asyncio
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, closing
+from urllib.parse import quote
+
+import pytest
+from botocore.exceptions import ClientError
+
+from delenda.model.errors import ConfigError, TargetRefused
+from delenda.model.scope import Target
+from delenda.stores.base import StoreBlocked, StoreUnavailable
+from delenda.testing import StoreConformance, StoreHarness
+from delenda.testing.steps import delete, new_job
+from support.store_servers import Relay
+
+pytestmark = pytest.mark.xdist_group("s3")
+
+ANN = Target.for_user("ann")
+
+
+@pytest.fixture(scope="module")
+def s3(s3_server):
+    with closing(s3_server.client()) as client:
+        yield client
+
+
+@pytest.fixture
+def store_for(make_store, s3_server):
+    def make(bucket, prefixes=("users/{user}/",), **section):
+        return make_store("s3", bucket=bucket, prefixes=prefixes, **s3_server.settings | section)
+
+    return make
+
+
+def exists(s3, bucket, **which):
+    try:
+        s3.head_object(Bucket=bucket, **which)
+    except ClientError as error:
+        assert error.response["ResponseMetadata"]["HTTPStatusCode"] == 404
+        return False
+    return True
+
+
+def put(s3, bucket, key, body=b"content"):
+    """Returns the arguments that fetch this very version."""
+    version = s3.put_object(Bucket=bucket, Key=key, Body=body).get("VersionId")
+    return {"Key": key, "VersionId": version} if version else {"Key": key}
+
+
+class Objects(StoreHarness):
+    page_size = 10
+
+    def __init__(self, store, s3, relay):
+        self.store, self.s3, self.relay = store, s3, relay
+        store.page_size = self.page_size
+        self.bucket = store.settings.bucket
+        self.percent = store.settings.encoding == "percent"
+        self.written = {}
+
+    async def write(self, scope, n):
+        spell = (lambda id_: quote(id_, safe="")) if self.percent else str
+        folder = f"{spell(scope.tenant)}/users/{spell(scope.user)}"
+        folder += f"/threads/{spell(scope.thread)}" if scope.thread else "/files"
+        keys = [f"{folder}/{uuid.uuid4()}" for _ in range(n)]
+        if self.percent:
+            keys = [keys[number // 3] for number in range(n)]  # Versions that straddle pages.
+        versions = [put(self.s3, self.bucket, key, b"") for key in keys]
+        self.written.setdefault(scope, []).extend(versions)
+
+    async def count(self, scope):
+        return sum(exists(self.s3, self.bucket, **which) for which in self.written[scope])
+
+    @asynccontextmanager
+    async def outage(self):
+        with self.relay.down():
+            yield
+
+    def can_hold(self, scope):
+        return self.percent or not set(scope.user) & set("/\\")
+
+
+class TestBucket(StoreConformance):
+    @pytest.fixture(params=["plain", "versioned and encoded"])
+    def harness(self, request, store_for, s3, s3_server):
+        plain = request.param == "plain"
+        with Relay(s3_server) as relay:
+            store = store_for(
+                s3_server.new_bucket(versioned=not plain),
+                ["{tenant}/users/{user}/", "{tenant}/users/{user}/threads/{thread}/"],
+                encoding="none" if plain else "percent",
+                endpoint_url=relay.url,
+            )
+            yield Objects(store, s3, relay)
+
+
+@pytest.mark.parametrize("prefix", ["users/{user}", "users/{user}*", "/users/{user}/", "users/"])
+async def test_a_prefix_that_could_mislead_is_refused_on_loading(store_for, prefix):
+    with pytest.raises(ConfigError, match=r"stores\.s3"):
+        store_for("bucket", [prefix])
+
+
+async def test_no_version_marker_or_upload_is_left(store_for, s3, s3_server):
+    bucket = s3_server.new_bucket()
+    left = {}
+    for user in ("ann", "anne"):
+        put(s3, bucket, f"users/{user}/old")
+        left[user] = [{"Key": f"users/{user}/old", "VersionId": "null"}]
+    s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration={"Status": "Enabled"})
+    for user in ("ann", "anne"):
+        left[user] += [put(s3, bucket, f"users/{user}/{name}") for name in ("old", "a/b", "a/b")]
+        s3.delete_object(Bucket=bucket, Key=f"users/{user}/a/b")
+        for number in range(3):
+            key = {"Bucket": bucket, "Key": f"users/{user}/big{number}"}
+            upload = s3.create_multipart_upload(**key)["UploadId"]
+            s3.upload_part(**key, UploadId=upload, PartNumber=1, Body=b"content")
+    store = store_for(bucket)
+    store.page_size = 2
+    assert (await store.preview(ANN)).counts == {"users/{user}/": 8}
+
+    assert await delete(store, new_job(ANN)) == 8
+
+    assert not any(exists(s3, bucket, **which) for which in left["ann"])
+    assert all(exists(s3, bucket, **which) for which in left["anne"])
+    markers = s3.list_object_versions(Bucket=bucket)["DeleteMarkers"]
+    assert [marker["Key"] for marker in markers] == ["users/anne/a/b"]
+    uploads = s3.list_multipart_uploads(Bucket=bucket)["Uploads"]
+    assert sorted(upload["Key"] for upload in uploads) == [f"users/anne/big{n}" for n in range(3)]
+
+
+async def test_more_objects_than_one_call_takes_all_go(store_for, s3, s3_server):
+    bucket = s3_server.new_bucket()
+    keys = [f"users/ann/{number}" for number in range(1001)] + ["users/anne/1"]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda key: s3.put_object(Bucket=bucket, Key=key), keys))
+    assert await delete(store_for(bucket), new_job(ANN)) == 1001
+    assert [entry["Key"] for entry in s3.list_objects_v2(Bucket=bucket)["Contents"]] == keys[-1:]
+
+
+async def test_keys_that_need_escaping_go_too(store_for, s3, s3_server):
+    bucket = s3_server.new_bucket()
+    names = ["a b+c", "<&>", "100%", "%41", "zo\u00eb", "line\rbreak"]
+    written = [put(s3, bucket, f"users/ann/{name}") for name in names]
+    bystander = put(s3, bucket, "users/anne/a b+c")
+    await delete(store_for(bucket), new_job(ANN))
+    assert not any(exists(s3, bucket, **which) for which in written)
+    assert exists(s3, bucket, **bystander)
+
+
+async def test_one_locked_object_blocks_until_it_is_released(store_for, s3, s3_server):
+    bucket = s3_server.new_bucket(ObjectLockEnabledForBucket=True)
+    locked, *others = (put(s3, bucket, f"users/ann/{number}") for number in range(5))
+    bystander = put(s3, bucket, "users/anne/0")
+    s3.put_object_legal_hold(Bucket=bucket, **locked, LegalHold={"Status": "ON"})
+    store, job = store_for(bucket), new_job(ANN)
+    store.page_size = 2
+    assert [finding.code for finding in await store.check()] == ["S3_OBJECT_LOCK"]
+
+    with pytest.raises(StoreBlocked, match="1 of the objects") as blocked:
+        await delete(store, job)
+    assert blocked.value.reason == "S3_DELETE_REFUSED"
+    assert "ann" not in blocked.value.hint
+    assert await store.readback(job) == {"users/{user}/": 1}
+    assert not any(exists(s3, bucket, **which) for which in others)
+
+    s3.put_object_legal_hold(Bucket=bucket, **locked, LegalHold={"Status": "OFF"})
+    assert await delete(store, job) == 1
+    assert exists(s3, bucket, **bystander)
+
+
+async def test_an_id_with_a_slash_is_refused_and_can_be_guarded(store_for, s3, s3_server):
+    bucket = s3_server.new_bucket()
+    theirs = put(s3, bucket, "users/a/b/photo")
+    for user in ("a/b", "a\\b"):
+        with pytest.raises(TargetRefused):
+            store_for(bucket).validate(Target.for_user(user))
+    with pytest.raises(StoreBlocked) as blocked:
+        await delete(store_for(bucket, ids_never_contain=""), new_job(Target.for_user("a")))
+    assert blocked.value.reason == "AMBIGUOUS_KEY"
+    assert exists(s3, bucket, **theirs)
+
+
+@pytest.mark.parametrize("user", [".", "..", "\u00eb" * 512], ids=["dot", "dots", "long"])
+async def test_an_id_that_is_no_folders_name_takes_nothing(store_for, s3, s3_server, user):
+    bucket = s3_server.new_bucket()
+    written = [put(s3, bucket, key) for key in ("users/ann/photo", "logo")]
+    assert await delete(store_for(bucket), new_job(Target.for_user(user))) == 0
+    assert all(exists(s3, bucket, **which) for which in written)
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [({"bucket": "absent"}, "S3_BUCKET_MISSING"), ({"secret_access_key": "no"}, "ACCESS_DENIED")],
+)
+async def test_a_bucket_that_cannot_be_listed_blocks(store_for, s3_server, change, code):
+    store = store_for(**{"bucket": s3_server.new_bucket()} | change)
+    for step in (store.fence, store.purge, store.readback, lambda _: store.check()):
+        with pytest.raises(StoreBlocked) as blocked:
+            await step(new_job(ANN))
+        assert blocked.value.reason == code
+
+
+async def test_a_server_that_hangs_times_out_off_the_event_loop(store_for, s3_server):
+    store = store_for(s3_server.new_bucket(), timeout_seconds=0.5)
+    with s3_server.frozen():
+        readback = asyncio.create_task(store.readback(new_job(ANN)))
+        await asyncio.sleep(0)
+        assert not readback.done()
+        with pytest.raises(StoreUnavailable):
+            await readback
+
+
+async def test_check_warns_of_a_prefix_that_matches_nothing(store_for, s3, s3_server):
+    bucket = s3_server.new_bucket()
+    put(s3, bucket, "users/ann/photos/1")
+    (finding,) = await store_for(bucket, ["users/{user}/", "exprots/{user}/"]).check()
+    assert finding.code == "NOTHING_MATCHES"
+    assert "exprots" in finding.message
