@@ -119,8 +119,7 @@ class LedgerStore(Store[StoreSettings]):
     async def _drain(self, jobs: Sequence[Job]) -> Results[None]:
         waiting = await fences.drain(self._database, self._claims(jobs))
         # After the drain, which has waited for every lease and job that was being taken.
-        # A lease is on a scope, and its holder may be writing any of the scope's sources.
-        paths = [self._scope_path(job.target) for job in jobs]
+        paths = [self._ledger.path(job.target) for job in jobs]
         held = await leases.live(self._ledger, paths)
         async with self._database.connection() as connection:
             await connection.execute(SQL["park"], *self._job_filter(jobs))

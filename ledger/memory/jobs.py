@@ -117,5 +117,10 @@ async def retry_dead_letter(
         await db.execute(SQL["revive"], row["id"])
 
 
+async def retry_all_dead_letters(ledger: Ledger, *, tenant: str | None = None) -> int:
+    async with connection(ledger) as db:
+        return int(await db.fetchval(SQL["revive_all"], _within(ledger, tenant)))
+
+
 def _within(ledger: Ledger, tenant: str | None) -> str:
     return "" if tenant is None else ledger.path(Target.for_tenant(tenant))

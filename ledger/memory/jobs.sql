@@ -48,3 +48,12 @@ ORDER BY j.created_at LIMIT $2
 -- name: revive
 UPDATE delenda.memory_jobs SET state = 'queued', attempts = 0, error_code = NULL, sweep_at = now()
 WHERE id = $1
+
+-- name: revive_all
+WITH revived AS (
+    UPDATE delenda.memory_jobs j
+    SET state = 'queued', attempts = 0, error_code = NULL, sweep_at = now()
+    FROM delenda.memory_scopes s WHERE s.id = j.scope AND j.state = 'dead' AND starts_with(s.path, $1)
+    RETURNING 1
+)
+SELECT count(*) FROM revived

@@ -124,10 +124,16 @@ BEGIN
     DELETE FROM delenda.memory_relations WHERE scope = in_scope AND number = ANY (doomed);
     DELETE FROM delenda.memory_relations WHERE scope = in_scope AND other = ANY (doomed);
 
-    IF EXISTS (SELECT FROM delenda.memory_payloads WHERE scope = in_scope AND number = ANY (doomed))
-    THEN
-        RAISE SQLSTATE 'DL013' USING MESSAGE = 'a record survived, so nothing was forgotten; '
-            'remove the trigger or rule that keeps it in delenda.memory_payloads';
+    IF EXISTS (
+        SELECT FROM delenda.memory_payloads WHERE scope = in_scope AND number = ANY (doomed)
+        UNION ALL
+        SELECT FROM delenda.memory_vectors WHERE scope = in_scope AND number = ANY (doomed)
+        UNION ALL
+        SELECT FROM delenda.memory_sources
+        WHERE scope = in_scope AND source_key = ANY (keys || quoted)
+    ) THEN
+        RAISE SQLSTATE 'DL013' USING MESSAGE = 'rows survived, so nothing was forgotten; '
+            'remove the trigger or rule that keeps them in the delenda.memory tables';
     END IF;
 END $$;
 

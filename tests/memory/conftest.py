@@ -1,10 +1,13 @@
 import asyncio
 import json
 import subprocess
-from uuid import uuid4
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID, uuid4
 
 import pytest
 
+from delenda.ledger.memory import jobs
+from delenda.ledger.memory.extraction import Extractor
 from delenda.ledger.memory.writer import MemoryWriter
 from delenda.model.scope import MemoryScope
 from delenda.stores.base import Job
@@ -27,6 +30,17 @@ class Memory:
 
     async def value(self, query, *arguments):
         return (await self.sql(query, *arguments))[0][0]
+
+    async def begin(self, job, max_attempts=5):
+        return await jobs.begin(self.ledger, UUID(job.job_id), max_attempts)
+
+    async def extract(self, attempt, **functions):
+        with ThreadPoolExecutor(1) as threads:
+            await jobs.finish(attempt, await Extractor(threads, **functions).batches(attempt))
+
+    async def work(self, job, **functions):
+        await self.extract(await self.begin(job), **functions)
+        return job
 
     async def accept(self, target):
         job = Job(target=target, operation_id=str(uuid4()))
@@ -91,6 +105,11 @@ async def memory(ledger):
     memory = Memory(ledger)
     await memory.store.setup()
     return memory
+
+
+@pytest.fixture
+def memory_on():
+    return Memory
 
 
 @pytest.fixture
