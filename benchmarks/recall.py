@@ -1,0 +1,118 @@
+"""Recall in one large scope, before and after the other scopes grow tenfold.
+
+    python benchmarks/recall.py [RECORDS_IN_THE_SCOPE]
+
+Words follow Zipf's law, and every scope draws on the same ones. Each figure is a median, and its
+baseline is the same query before the growth.
+"""
+
+import asyncio
+import itertools
+import random
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from delenda.ledger.handle import Ledger, set_up_ledger
+from delenda.ledger.memory.writer import MemoryWriter
+from delenda.model.scope import MemoryScope
+from delenda.model.settings import Settings
+from delenda.service.local.postgres import PostgresServer
+from delenda.stores.ledger import LedgerStore
+
+RECORDS = 100_000
+DIMENSIONS = 64
+BATCH = 2_000
+QUERIES = 15
+
+WORDS = [f"w{rank}" for rank in range(1, 20_001)]
+WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+
+
+def vector(rng):
+    return [rng.random() - 0.5 for _ in range(DIMENSIONS)]
+
+
+async def fill(writer, rng, records):
+    for first in range(0, records, BATCH):
+        await writer.remember_many(
+            {
+                "content": " ".join(rng.choices(WORDS, cum_weights=WEIGHTS, k=12)),
+                "source_id": f"source-{n // 10}",
+                "origin": ("user", "observed", "assistant")[n % 3],
+                "embedding": vector(rng),
+            }
+            for n in range(first, min(first + BATCH, records))
+        )
+
+
+async def add_scopes(ledger, rng, users, records):
+    for user in users:
+        writer = await MemoryWriter.open(ledger, MemoryScope("acme", f"other-{user}"))
+        await fill(writer, rng, records)
+    async with ledger.database.connection() as connection:
+        await connection.execute("VACUUM ANALYZE")
+
+
+async def medians(writer):
+    rng = random.Random(2)
+    kinds = {
+        "three rare words": lambda: (" ".join(rng.sample(WORDS[300:3000], 3)),),
+        "three common words": lambda: (" ".join(rng.sample(WORDS[10:30], 3)),),
+        f"words and a {DIMENSIONS}-number vector": lambda: (
+            " ".join(rng.sample(WORDS[300:3000], 3)),
+            vector(rng),
+        ),
+    }
+    found = {}
+    for kind, make in kinds.items():
+        times = []
+        for query in [make() for _ in range(QUERIES)]:
+            await writer.recall(*query)
+            start = time.perf_counter()
+            recalled = await writer.recall(*query)
+            times.append((time.perf_counter() - start) * 1000)
+            assert recalled.known
+        found[kind] = statistics.median(times)
+    return found
+
+
+async def measure(records=RECORDS):
+    rng = random.Random(1)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        PostgresServer(Path(folder) / "postgres") as server,
+    ):
+        settings = Settings(server.url(), Path(folder) / "keys", Path(folder) / "none")
+        await set_up_ledger(settings)
+        ledger = await Ledger.open(settings)
+        try:
+            await LedgerStore(ledger).setup()
+            writer = await MemoryWriter.open(ledger, MemoryScope("acme", "measured"))
+            await fill(writer, rng, records)
+            await add_scopes(ledger, rng, range(5), records // 10)
+            before = await medians(writer)
+            await add_scopes(ledger, rng, range(5, 50), records // 10)
+            after = await medians(writer)
+        finally:
+            await ledger.close()
+    growth = f"as other scopes grow from {records // 2:,} to {records * 5:,}"
+    return [
+        {
+            "measure": f"Recall of {kind} among {records:,} records, {growth}",
+            "baseline": before[kind],
+            "ours": after[kind],
+            "unit": "ms",
+            "ratio": after[kind] / before[kind],
+        }
+        for kind in before
+    ]
+
+
+if __name__ == "__main__":
+    for figures in asyncio.run(measure(*map(int, sys.argv[1:]))):
+        print(
+            "{measure}: {ours:,.2f} against {baseline:,.2f} {unit}, {ratio:.2f}x".format(**figures)
+        )
