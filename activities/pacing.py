@@ -50,17 +50,21 @@ def pause(request: Request, retry: RetrySettings) -> float:
     waits = [wait for store in stores if (wait := _store_pause(store, retry)) is not None]
     if not request.is_open:
         return min(waits, default=0)
-    if request.purge_started_at:
-        # A store that waits for another's drain moves when that one does.
-        stalled = any(store.trouble and not store.past_drain for store in stores)
-        movable = ("pending",) if stalled else ("pending", "fenced", "drained")
-        if any(store.stage in movable and not store.trouble for store in stores):
+    may_purge = request.purge_started_at is not None
+    if not may_purge and request.state != "held":
+        grace = -_age(request.not_before) if request.not_before else 0
+        if grace > 0 or not waits:
+            waits.append(max(grace, _FIRST_BACKOFF))
+    for store in stores:
+        if not store.trouble and (store.stage == "pending" or _is_next(request, store, may_purge)):
             waits.append(0)
-    elif request.state != "held" and request.not_before and request.not_before > now():
-        waits.append(-_age(request.not_before))
-    elif request.state != "held" and not waits:
-        waits.append(_FIRST_BACKOFF)
     return max(0, min([IDLE_SECONDS, *waits]))
+
+
+def _is_next(request: Request, store: StoreProgress, may_purge: bool) -> bool:
+    # A store may be waiting for another's drain, and then it moves when that one does.
+    stalled = any(other.trouble and not other.past_drain for other in request.stores.values())
+    return not stalled and (store.stage == "fenced" or (store.stage == "drained" and may_purge))
 
 
 def _store_pause(store: StoreProgress, retry: RetrySettings) -> float | None:

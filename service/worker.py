@@ -20,11 +20,12 @@ from delenda.activities.runtime import Runtime
 from delenda.ledger import leases, requests
 from delenda.model.settings import Settings
 from delenda.model.steps import bulk_queue
+from delenda.service import memory_worker, webhook
 from delenda.workflows.deletion import DeletionWorkflow
 
 log = logging.getLogger("delenda.worker")
 
-WORKFLOWS: Sequence[type] = [DeletionWorkflow]
+WORKFLOWS: Sequence[type] = [DeletionWorkflow, *memory_worker.WORKFLOWS]
 
 SWEEP_SECONDS = 1
 SHUTDOWN_SECONDS = 10
@@ -78,7 +79,7 @@ def _workers(
             temporal,
             task_queue=queue,
             workflows=WORKFLOWS,
-            activities=steps,
+            activities=[*steps, *memory_worker.activities(runtime.ledger, runtime.registry)],
             workflow_runner=SandboxedWorkflowRunner(restrictions=sandbox),
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
             max_concurrent_local_activities=32,
@@ -106,9 +107,16 @@ def _chores(
         """Its start was missed, it was terminated, or Temporal's data was lost: wake it anyway."""
         await dispatcher.wake(await requests.overdue_batches(ledger))
 
+    async def schedule() -> None:
+        await memory_worker.ensure_schedules(ledger, temporal, runtime.registry.current().config)
+
     return [
         ("sweep requests", sweep, SWEEP_SECONDS),
+        ("sweep jobs", lambda: memory_worker.sweep(ledger, temporal), SWEEP_SECONDS),
+        ("keep schedules", schedule, 60),
         ("drop leases", lambda: leases.drop_expired(ledger), 60),
+        ("sort completions", lambda: webhook.sort_completions(runtime), SWEEP_SECONDS),
+        ("post completions", lambda: webhook.post_completions(runtime), SWEEP_SECONDS),
     ]
 
 

@@ -7,7 +7,16 @@ from collections.abc import Callable
 
 import typer
 
-from delenda.service.cli import deleting, listing, operating, proving, running, setting_up
+from delenda.service.cli import (
+    deleting,
+    importing,
+    jobs,
+    listing,
+    operating,
+    proving,
+    running,
+    setting_up,
+)
 from delenda.service.cli.common import REFUSED, warn
 
 app = typer.Typer(
@@ -21,7 +30,11 @@ _COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
     "Trying it": {"dev": running.dev},
     "Setting up": {"setup": setting_up.setup, "check": setting_up.check},
     "Running": {"worker": running.worker},
-    "Deleting": {"preview": deleting.preview, "delete": deleting.delete},
+    "Deleting": {
+        "preview": deleting.preview,
+        "delete": deleting.delete,
+        "import": importing.import_file,
+    },
     "Operating": {
         "status": operating.status,
         "timeline": operating.timeline,
@@ -42,6 +55,7 @@ _commands: dict[str, Callable[..., object]]
 for _panel, _commands in _COMMANDS.items():
     for _name, _command in _commands.items():
         app.command(_name, rich_help_panel=_panel)(_command)
+app.add_typer(jobs.app, name="jobs", rich_help_panel="Operating")
 app.add_typer(proving.keys, name="keys", rich_help_panel="Proving")
 
 

@@ -111,7 +111,7 @@ class System:
     async def delete(self, target, **options):
         """Delete, and wait until the request is completed, blocked or held."""
         status = await self.client.delete(target, **options)
-        return await self.client.wait(status.operation_id, timeout=90)
+        return await self.client.wait(status.operation_id, timeout=60)
 
     async def until(self, operation_id, wanted):
         """Wait for a state, given by name, or for a condition on the status."""
@@ -123,7 +123,7 @@ class System:
             return latest.state == wanted if isinstance(wanted, str) else wanted(latest)
 
         try:
-            await eventually(reached, timeout=90)
+            await eventually(reached, timeout=60)
         except AssertionError:
             raise AssertionError(f"never reached {wanted}: {latest!r}") from None
         return latest
