@@ -166,11 +166,13 @@ class PatternSet:
         if not keys:
             message = f"nothing was found under {text!r}; check its spelling"
             return [Finding(level="warning", code="NOTHING_MATCHES", store=store, message=message)]
-        for key in keys:
-            readings = [reading for _, reading in self._readings(key)]
-            if not readings or any(r != readings[0] or None in r.values() for r in readings):
-                message = f"a key that matches {text!r} has no certain owner; {self._remedy()}"
-                return [Finding(level="error", code="AMBIGUOUS_KEY", store=store, message=message)]
+        read = [[reading for _, reading in self._readings(key)] for key in keys]
+        if any(r != readings[0] or None in r.values() for readings in read for r in readings):
+            message = f"a key that matches {text!r} has no certain owner; {self._remedy()}"
+            return [Finding(level="error", code="AMBIGUOUS_KEY", store=store, message=message)]
+        if not all(read):
+            message = f"a key resembles {text!r} but fits no pattern, so it is never deleted"
+            return [Finding(level="warning", code="UNMATCHED_KEY", store=store, message=message)]
         return []
 
     def _remedy(self) -> str:

@@ -8,6 +8,7 @@ import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import Field, SecretStr, model_validator
@@ -246,7 +247,7 @@ class QdrantStore(Store[QdrantSettings]):
     @contextmanager
     def _folder(self, path: str) -> Iterator[QdrantClient]:
         """Local mode admits one client at a time, so hold the folder no longer than one call."""
-        folder = self.context.base_dir / path
+        folder = self.context.base_dir / Path(path).expanduser()
         # The client would create an empty database here, which would read back as empty.
         if not (folder / "meta.json").is_file():
             raise StoreBlocked("QDRANT_FOLDER_MISSING", "path holds no Qdrant data; correct it")

@@ -158,7 +158,9 @@ class RedisStore(Store[RedisSettings]):
         # WAIT covers the stream up to this connection's last write, so make one that leaves no key.
         marker = next(filter(primary.serves, (b"delendawait%d" % n for n in itertools.count())))
         milliseconds = max(1, int(self.settings.timeout_seconds * 500))
-        pipeline = primary.client.pipeline(transaction=False).set(marker, "", ex=60).unlink(marker)
+        pipeline = primary.client.pipeline(transaction=False)
+        pipeline.set(marker, "", ex=60)
+        pipeline.unlink(marker)
         if aof:
             pipeline.waitaof(1, replicas, milliseconds)
         else:
@@ -213,7 +215,7 @@ class RedisStore(Store[RedisSettings]):
         topology: Topology = {}
         for first, last, (host, port, *_), *_ in sorted(await _call(node, "CLUSTER", "SLOTS")):
             # A node that knows no name for itself means the one that we used.
-            name = host.decode() if host else node.get_connection_kwargs()["host"]
+            name = host.decode() if host else node.connection_pool.connection_kwargs["host"]
             topology.setdefault((name, port), []).append(range(first, last + 1))
         return topology
 
@@ -227,7 +229,7 @@ class RedisStore(Store[RedisSettings]):
 
 
 async def _call(node: Redis, *words: str) -> Any:
-    return await node.execute_command(*words)
+    return await node.execute_command(*words)  # type: ignore[no-untyped-call]
 
 
 async def _in_cluster(node: Redis) -> bool:

@@ -38,7 +38,7 @@ class StoreConformance:
         found = await steps.remaining(harness.store, job)
         assert found, "the readback misses items that exist"
         purged = await harness.store.purge(job)
-        assert purged.pending or sum(purged.counts.values()), "the purge reported no items"
+        assert purged.pending or any(purged.counts.values()), "the purge reported no items"
         await steps.finish(harness.store, job)
         await _expect(harness, before, gone=job.target)
 

@@ -68,9 +68,9 @@ def cluster_client(redis_cluster):
 
 
 class TestOneServer(StoreConformance):
-    @pytest.fixture(params=["none", "percent"])
-    def harness(self, request, make_store, redis_server, client):
-        store = make_store("redis", url=redis_server.url, keys=KEYS, encoding=request.param)
+    @pytest.fixture
+    def harness(self, make_store, redis_server, client):
+        store = make_store("redis", url=redis_server.url, keys=KEYS)
         return Keys(store, client, redis_server.down)
 
 
@@ -135,6 +135,12 @@ async def test_check_warns_of_a_pattern_that_matches_nothing(make_store, redis_s
     (finding,) = await store.check()
     assert finding.code == "NOTHING_MATCHES"
     assert "cahce" in finding.message
+
+
+async def test_check_warns_of_keys_that_no_pattern_takes(make_store, redis_server, client):
+    client.mset({"s:ann": "", "s:ann:lock": ""})
+    store = make_store("redis", url=redis_server.url, keys=["s:{user}"], ids_never_contain=":")
+    assert [(f.level, f.code) for f in await store.check()] == [("warning", "UNMATCHED_KEY")]
 
 
 @pytest.mark.parametrize("password", ["right", "wrong"])

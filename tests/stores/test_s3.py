@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
@@ -11,12 +12,14 @@ from delenda.model.errors import ConfigError, TargetRefused
 from delenda.model.scope import Target
 from delenda.stores.base import StoreBlocked, StoreUnavailable
 from delenda.testing import StoreConformance, StoreHarness
+from delenda.testing.conformance import LOOK_ALIKES
 from delenda.testing.steps import delete, new_job
 from support.store_servers import Relay
 
 pytestmark = pytest.mark.xdist_group("s3")
 
 ANN = Target.for_user("ann")
+NESTED = ["{tenant}/users/{user}/", "{tenant}/users/{user}/threads/{thread}/"]
 
 
 @pytest.fixture(scope="module")
@@ -80,18 +83,19 @@ class Objects(StoreHarness):
         return self.percent or not set(scope.user) & set("/\\")
 
 
-class TestBucket(StoreConformance):
-    @pytest.fixture(params=["plain", "versioned and encoded"])
-    def harness(self, request, store_for, s3, s3_server):
-        plain = request.param == "plain"
+class TestVersionedBucket(StoreConformance):
+    @pytest.fixture
+    def harness(self, store_for, s3, s3_server):
         with Relay(s3_server) as relay:
-            store = store_for(
-                s3_server.new_bucket(versioned=not plain),
-                ["{tenant}/users/{user}/", "{tenant}/users/{user}/threads/{thread}/"],
-                encoding="none" if plain else "percent",
-                endpoint_url=relay.url,
-            )
+            bucket = s3_server.new_bucket(versioned=True)
+            store = store_for(bucket, NESTED, encoding="percent", endpoint_url=relay.url)
             yield Objects(store, s3, relay)
+
+
+@pytest.mark.parametrize("family", LOOK_ALIKES)
+async def test_look_alikes_survive_unencoded_in_a_plain_bucket(store_for, s3, s3_server, family):
+    harness = Objects(store_for(s3_server.new_bucket(), NESTED), s3, relay=None)
+    await StoreConformance().test_look_alike_users_survive(harness, family)
 
 
 @pytest.mark.parametrize("prefix", ["users/{user}", "users/{user}*", "/users/{user}/", "users/"])
@@ -216,3 +220,11 @@ async def test_check_warns_of_a_prefix_that_matches_nothing(store_for, s3, s3_se
     (finding,) = await store_for(bucket, ["users/{user}/", "exprots/{user}/"]).check()
     assert finding.code == "NOTHING_MATCHES"
     assert "exprots" in finding.message
+
+
+async def test_the_client_logs_no_id_above_debug(store_for, s3, s3_server, caplog):
+    bucket = s3_server.new_bucket()
+    put(s3, bucket, "users/ann-7f3a/photo")
+    with caplog.at_level(logging.DEBUG):
+        await delete(store_for(bucket), new_job(Target.for_user("ann-7f3a")))
+    assert {r.levelname for r in caplog.records if "ann-7f3a" in r.getMessage()} == {"DEBUG"}

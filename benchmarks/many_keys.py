@@ -1,0 +1,126 @@
+"""Does a purge's memory stay flat as the target grows?
+
+    python benchmarks/many_keys.py [--items 100000] [redis] [cluster] [s3] [opensearch]
+
+For each store it deletes a user with a tenth of the items, then one with all of them, beside a
+bystander. Each deletion runs in a fresh process, whose peak resident memory is sampled.
+"""
+
+import argparse
+import asyncio
+import multiprocessing
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from delenda.model.scope import Target
+from delenda.stores.base import Job, StoreContext
+from delenda.stores.registry import build_store
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support import store_servers
+
+
+@contextmanager
+def redis(directory, kind=store_servers.RedisServer):
+    with kind(directory) as server, server.client() as client:
+
+        def write(user, n):
+            pipeline = client.pipeline(transaction=False)
+            for number in range(n):
+                pipeline.set(f"cache:{user}:{number}", "x")
+            pipeline.execute()
+
+        section = {"kind": "redis", "url": server.url, "keys": ["cache:{user}:*"]}
+        yield section, write, lambda: sum(1 for _ in client.scan_iter(count=1000))
+
+
+def cluster(directory):
+    return redis(directory, store_servers.RedisCluster)
+
+
+@contextmanager
+def s3(directory):
+    with store_servers.S3Server(directory) as server:
+        client, bucket = server.client(), server.new_bucket()
+
+        def write(user, n):
+            keys = (f"users/{user}/{number}" for number in range(n))
+            with ThreadPoolExecutor(4) as pool:
+                list(pool.map(lambda key: bool(client.put_object(Bucket=bucket, Key=key)), keys))
+
+        section = {"kind": "s3", "bucket": bucket, "prefixes": ["users/{user}/"], **server.settings}
+        yield section, write, lambda: len(client.list_objects_v2(Bucket=bucket)["Contents"])
+
+
+@contextmanager
+def opensearch(directory):
+    from opensearchpy import OpenSearch, helpers
+
+    with store_servers.OpenSearchServer(directory) as server:
+        client = OpenSearch([server.url], timeout=120)
+
+        def write(user, n):
+            helpers.bulk(client, ({"_index": "docs", "user": user} for _ in range(n)))
+
+        indexes = {"docs": {"user": "user.keyword"}}
+        section = {"kind": "opensearch", "url": server.url, "indexes": indexes}
+        yield section, write, lambda: client.count(index="docs")["count"]
+
+
+STORES = {store.__name__: store for store in (redis, cluster, s3, opensearch)}
+
+
+async def delete(section):
+    store = build_store("measured", section, StoreContext())
+    job = Job(target=Target.for_user("ann"), operation_id="benchmark")
+    await store.fence(job)
+    process = psutil.Process()
+    idle = peak = process.memory_info().rss
+
+    async def steps():
+        found = await store.readback(job)
+        purged = await store.purge(job)
+        return [sum(c.values()) for c in (found, purged.counts, await store.readback(job))]
+
+    started, running = time.perf_counter(), asyncio.create_task(steps())
+    while not running.done():
+        await asyncio.wait([running], timeout=0.01)
+        peak = max(peak, process.memory_info().rss)
+    seconds = time.perf_counter() - started
+    await store.close()
+    return running.result(), seconds, (peak - idle) / 2**20
+
+
+def measure(section):
+    return asyncio.run(delete(section))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--items", type=int, default=100_000)
+    parser.add_argument("stores", nargs="*", help=f"of {', '.join(STORES)}; all by default")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.stores) - set(STORES):
+        parser.error(f"no such store: {', '.join(sorted(unknown))}")
+    print(f"{'store':<12}{'items':>9}{'seconds':>9}{'MiB over idle':>15}")
+    for name in arguments.stores or STORES:
+        with tempfile.TemporaryDirectory() as directory, STORES[name](directory) as backend:
+            section, write, count = backend
+            write("anne", 10)
+            for n in (arguments.items // 10, arguments.items):
+                write("ann", n)
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                    counts, seconds, growth = fresh.submit(measure, section).result()
+                assert counts[1:] == [n, 0], counts
+                assert count() == 10, "something is left, or the bystander lost items"
+                print(f"{name:<12}{n:>9,}{seconds:>9.1f}{growth:>15.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

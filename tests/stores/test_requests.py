@@ -1,0 +1,153 @@
+"""Whole requests over stores that only leases can fence."""
+
+import asyncio
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from delenda.model.errors import ScopeFenced, TargetRefused, WrongState
+from delenda.model.scope import Target
+from delenda.stores.redis import RedisStore
+from support.store_servers import RedisServer
+
+ANN = Target.for_user("ann")
+BOTH = {"c:ann:1": "old", "c:anne:1": "a bystander's"}
+RETRY = "[retry]\nblocked_after_seconds = 0\nmax_backoff_seconds = 1\n"
+
+
+def section(name, server, more=""):
+    return f'[stores.{name}]\nkind = "redis"\nurl = "{server.url}"\nkeys = ["c:{{user}}:*"]\n{more}'
+
+
+def keys(server):
+    with server.client() as client:
+        return sorted(map(bytes.decode, client.keys()))
+
+
+def write(server, values):
+    with server.client() as client:
+        client.mset(values)
+
+
+def states(status):
+    return {store.name: store.state for store in status.stores}
+
+
+@pytest.fixture
+async def two(system, redis_server, tmp_path):
+    """The stores `steady` and `flaky`, each with a key of Ann's and one of Anne's."""
+    with RedisServer(tmp_path / "flaky") as flaky:
+        write(redis_server, BOTH)
+        write(flaky, BOTH)
+        await system.configure(RETRY + section("steady", redis_server) + section("flaky", flaky))
+        yield redis_server, flaky
+
+
+async def until_only_flaky_is_left(system):
+    return await system.until(
+        "op", lambda status: status.state == "blocked" and states(status)["steady"] == "completed"
+    )
+
+
+async def test_an_outage_holds_the_request_open_and_no_other_store(system, two, monkeypatch):
+    steady, flaky = two
+    purges, purge = Counter(), RedisStore.purge
+
+    async def counted(store, job):
+        purges[store.name] += 1
+        return await purge(store, job)
+
+    monkeypatch.setattr(RedisStore, "purge", counted)
+    with flaky.down():
+        await system.client.delete(ANN, operation_id="op")
+        status = await until_only_flaky_is_left(system)
+        assert (status.blocked.store, status.blocked.code) == ("flaky", "STORE_UNAVAILABLE")
+        assert keys(steady) == ["c:anne:1"]
+        await system.client.retry("op")
+        await until_only_flaky_is_left(system)
+        with pytest.raises(WrongState):
+            await system.client.receipt("op")
+
+    status = await system.until("op", "completed")
+    assert keys(flaky) == ["c:anne:1"]
+    assert purges == {"steady": 1, "flaky": 1}
+    assert status.outcome == "erased"
+    assert len(await system.client.receipts("op")) == 1
+    listed = {store.name: store for store in (await system.receipt("op")).stores}
+    for name in ("steady", "flaky"):
+        store = listed[name]
+        assert (store.fence, store.evidence, store.deleted) == ("cooperative", "readback", 1)
+
+
+async def test_a_store_that_is_gone_for_good_can_be_waived(system, two):
+    steady, flaky = two
+    flaky.kill()
+    await system.client.delete(ANN, operation_id="op")
+    await until_only_flaky_is_left(system)
+    await system.client.waive("op", "flaky", note="decommissioned")
+    await system.until("op", "completed")
+    listed = {store.name: store.state for store in (await system.receipt("op")).stores}
+    assert (listed["steady"], listed["flaky"]) == ("completed", "waived")
+    assert keys(steady) == ["c:anne:1"]
+
+
+async def test_a_stalled_purge_that_wakes_after_reopen_stops(system, redis_server, monkeypatch):
+    write(redis_server, BOTH)
+    await system.configure(section("cache", redis_server))
+    purge, stalled = RedisStore.purge, []
+    listed, wake = asyncio.Event(), asyncio.Event()
+
+    async def with_an_attempt_left_behind(store, job):
+        async def late_confirm():
+            listed.set()
+            await wake.wait()
+            await job.confirm()
+
+        stalled.append(asyncio.create_task(purge(store, replace(job, confirm=late_confirm))))
+        await listed.wait()
+        return await purge(store, job)
+
+    monkeypatch.setattr(RedisStore, "purge", with_an_attempt_left_behind)
+    assert (await system.delete(ANN)).state == "completed"
+    await system.client.reopen(ANN)
+    async with system.client.lease(ANN.scope):
+        write(redis_server, {"c:ann:1": "new"})
+
+    wake.set()
+    (outcome,) = await asyncio.gather(*stalled, return_exceptions=True)
+    assert isinstance(outcome, Exception)
+    assert keys(redis_server) == ["c:ann:1", "c:anne:1"]
+
+
+async def test_a_write_under_a_lease_is_awaited_and_deleted(system, redis_server):
+    write(redis_server, BOTH)
+    await system.configure(section("cache", redis_server))
+    async with system.client.lease(ANN.scope):
+        await system.client.delete(ANN, operation_id="op")
+        await system.until("op", "draining")
+        write(redis_server, {"c:ann:late": ""})
+    await system.until("op", "completed")
+    assert keys(redis_server) == ["c:anne:1"]
+    with pytest.raises(ScopeFenced):
+        async with system.client.lease(ANN.scope):
+            write(redis_server, {"c:ann:later": ""})
+
+
+async def test_an_ambiguous_key_blocks_before_anything_is_purged(system, redis_server):
+    write(redis_server, BOTH | {"c:ann:search:1": ""})
+    await system.configure(section("cache", redis_server))
+    with pytest.raises(TargetRefused, match="the store cache refuses"):
+        await system.client.delete(Target.for_user("ann:search"))
+    assert "AMBIGUOUS_KEY" in [finding.code for finding in await system.client.check()]
+
+    status = await system.delete(ANN, operation_id="op")
+    assert (status.blocked.store, status.blocked.code) == ("cache", "AMBIGUOUS_KEY")
+    assert len(keys(redis_server)) == 3
+
+    await system.configure(section("cache", redis_server, 'ids_never_contain = ":"'))
+    previews = {preview.name: preview.counts for preview in await system.client.preview(ANN)}
+    assert previews["cache"] == {"c:{user}:*": 2}
+    await system.client.retry("op")
+    await system.until("op", "completed")
+    assert keys(redis_server) == ["c:anne:1"]
