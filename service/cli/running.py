@@ -6,6 +6,9 @@ import asyncio
 import signal
 import sys
 from contextlib import suppress
+from typing import Annotated
+
+import typer
 
 from delenda.model.errors import DelendaError, LocalStackError
 from delenda.service.cli.common import Json, emit, fail, run, say, warn
@@ -19,18 +22,32 @@ def stop_signal() -> asyncio.Event:
     return stop
 
 
-def worker(as_json: Json = False) -> None:
+def worker(
+    metrics_port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Serve /metrics and /healthz here.")
+    ] = None,
+    metrics_host: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
+    as_json: Json = False,
+) -> None:
     """Carry out requests until stopped. Run as many workers as you like."""
     from delenda.model.settings import find_settings
     from delenda.service.logs import start_logging
+    from delenda.service.probes import serving_probes
+    from delenda.service.tracing import tracing
+    from delenda.service.webhook import configured_webhook
     from delenda.service.worker import running_worker
     from delenda.stores.registry import Registry
 
     async def work() -> None:
         stop, settings = stop_signal(), find_settings()
-        Registry(settings).current()  # a bad configuration is refused now, not at the first request
-        async with running_worker(settings):
-            await stop.wait()
+        # A bad configuration is refused now, not at the first request.
+        configured_webhook(Registry(settings).current().config)
+        with tracing() as interceptors:
+            async with (
+                running_worker(settings, interceptors) as runtime,
+                serving_probes(runtime, metrics_host, metrics_port),
+            ):
+                await stop.wait()
 
     start_logging(as_json=as_json or not sys.stderr.isatty())
     run(work(), as_json)
