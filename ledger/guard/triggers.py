@@ -56,6 +56,20 @@ def owner_gate(
     return Gate(tenant, text("user"), names if "source" in fields else f"({names})[1:3]", joins)
 
 
+INSERTED = "<inserted rows>"
+
+
+@dataclass(frozen=True)
+class Extension:
+    """More PL/pgSQL for a guard to run after an INSERT, in which INSERTED names the new rows."""
+
+    prepare: str
+    """A statement to run when the guard is installed."""
+    fenced: str = ""
+    """Runs when a fence is about to refuse them."""
+    admitted: str = ""
+
+
 @dataclass(frozen=True)
 class TableGuard:
     store: str
@@ -65,6 +79,7 @@ class TableGuard:
     gates: tuple[Gate, ...]
     per_row: bool = False
     """Statement triggers are faster, but miss writes that arrive through a parent or a child."""
+    extension: Extension | None = None
 
     @property
     def relation(self) -> str:
@@ -90,8 +105,19 @@ class TableGuard:
         )
         return (
             "\nDECLARE\n    owner record;\n    names text[] := '{}';\n    name text;\nBEGIN\n"
-            f"{checks}END IF;\nPERFORM delenda_guard.admit(names);\nRETURN NEW;\nEND\n"
+            f"{checks}END IF;\n{self._verdict()}RETURN NEW;\nEND\n"
         )
+
+    def _verdict(self) -> str:
+        admit = "PERFORM delenda_guard.admit(names);\n"
+        if self.extension is None:
+            return admit
+        rows = "(SELECT NEW.*)" if self.per_row else "new_rows"
+        fenced, admitted = (
+            f"IF TG_OP = 'INSERT' THEN\n{code.replace(INSERTED, rows)}END IF;\n" if code else ""
+            for code in (self.extension.fenced, self.extension.admitted)
+        )
+        return f"IF delenda_guard.is_fenced(names) THEN\n{fenced}{admit}END IF;\n{admitted}"
 
     def _checks(self, sources: Sequence[str]) -> str:
         rows = "\n        UNION ".join(
@@ -125,6 +151,7 @@ class TableGuard:
     def script(self) -> str:
         function = f"delenda_guard.{self.function}()"
         statements = [
+            *([self.extension.prepare] if self.extension else []),
             f"CREATE OR REPLACE FUNCTION {function} RETURNS trigger\n"
             "LANGUAGE plpgsql VOLATILE SECURITY DEFINER\n"
             "SET search_path = pg_catalog, pg_temp SET row_security = off\n"

@@ -117,7 +117,11 @@ class Cascades:
         )
 
     def _leading_to_harm(self, edges: Sequence[_Edge]) -> list[_Edge]:
-        wanted = {n for n, edge in enumerate(edges) if self._protecting(edge.child)}
+        wanted = {
+            n
+            for n, edge in enumerate(edges)
+            if self._protecting(edge.child) or self._is_another_stores(edge.child)
+        }
         while True:
             parents = {oid for n in wanted for oid in self._plan.catalog.kin(edges[n].parent.oid)}
             more = {n for n, edge in enumerate(edges) if edge.child.oid in parents} - wanted
@@ -127,6 +131,9 @@ class Cascades:
 
     def _protecting(self, table: Table) -> list[Bound]:
         return [b for b in self._plan.sharing(table.oid) if not b.mapping.allow_cascade]
+
+    def _is_another_stores(self, table: Table) -> bool:
+        return table.guarded and not self._plan.sharing(table.oid)
 
     def _problems(self, edge: _Edge) -> list[StoreBlocked]:
         # Locking a row takes the UPDATE privilege, on any one column.
@@ -138,7 +145,9 @@ class Cascades:
 
     def _refusal(self, edge: _Edge) -> StoreBlocked:
         name = edge.child.relation
-        if any(bound.mapping.action == "keep" for bound in self._protecting(edge.child)):
+        if self._is_another_stores(edge.child):
+            trouble, remedy = "another store guards", "map both tables in one store"
+        elif any(bound.mapping.action == "keep" for bound in self._protecting(edge.child)):
             trouble, remedy = "are kept", "change the key to ON DELETE SET NULL"
         elif any(bound.mapping.action == "clear" for bound in self._protecting(edge.child)):
             trouble = "are kept or are not the target's"
@@ -197,6 +206,7 @@ class Cascades:
             )
             for bound in self._protecting(edge.child)
         ]
+        forbidden += ["true"] if self._is_another_stores(edge.child) else []
         columns = ", ".join(identifier(pair.other) for pair in edge.key.pairs)
         parent = (
             f"SELECT {columns} FROM {_holder(edge.parent)} WHERE d.relation IN ({_oids(holders)}) "

@@ -23,6 +23,7 @@ class Column(BaseModel):
     is_domain: bool
     not_null: bool
     generated: str
+    in_expression_index: bool
     may_update: bool
     collation: str | None
     deterministic: bool
@@ -46,15 +47,6 @@ class ForeignKey(BaseModel):
         return {pair.own: pair.other for pair in self.pairs}
 
 
-class Index(BaseModel):
-    oid: int
-    method: str
-    columns: list[str | None]
-    """None for an expression."""
-    first_class: str
-    expressions: bool
-
-
 class Table(BaseModel):
     oid: int
     schema_name: str
@@ -65,11 +57,11 @@ class Table(BaseModel):
     may_select: bool
     may_delete: bool
     may_lock: bool
+    guarded: bool
     may_guard: bool
     references: list[ForeignKey]
-    indexes: list[Index]
     columns: dict[str, Column]
-    """Columns and indexes are read only for the tables that were asked for by name."""
+    """Read only for the tables that were asked for by name."""
 
     @property
     def relation(self) -> Relation:

@@ -24,6 +24,7 @@ SELECT coalesce(json_agg(json_build_object(
         AND has_table_privilege(c.oid, 'SELECT'),
     'may_delete', has_table_privilege(c.oid, 'DELETE'),
     'may_lock', has_any_column_privilege(c.oid, 'UPDATE'),
+    'guarded', EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname LIKE 'delenda\_%'),
     'may_guard', pg_has_role(c.relowner, 'USAGE'),
     'references', ARRAY(
         SELECT json_build_object(
@@ -48,22 +49,6 @@ SELECT coalesce(json_agg(json_build_object(
         FROM pg_constraint k WHERE k.conrelid = c.oid AND k.contype = 'f' AND k.conparentid = 0
         ORDER BY k.conname
     ),
-    'indexes', ARRAY(
-        SELECT json_build_object(
-            'method', (SELECT amname FROM pg_am JOIN pg_class x ON x.relam = pg_am.oid
-                       WHERE x.oid = i.indexrelid),
-            'columns', ARRAY(
-                SELECT (SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum = number)
-                FROM unnest(i.indkey[:i.indnkeyatts - 1]) AS number
-            ),
-            'first_class', (SELECT opcname FROM pg_opclass WHERE oid = i.indclass[0]),
-            'expressions', coalesce(i.indexprs::text, '') <> '',
-            'oid', i.indexrelid::bigint
-        )
-        FROM pg_index i
-        WHERE i.indrelid = c.oid AND i.indisvalid AND c.oid IN (SELECT oid FROM named)
-        ORDER BY i.indexrelid
-    ),
     'columns', (
         SELECT coalesce(json_object_agg(a.attname, json_build_object(
             'type', base.typname,
@@ -72,6 +57,12 @@ SELECT coalesce(json_agg(json_build_object(
             'is_domain', base.oid <> a.atttypid,
             'not_null', a.attnotnull OR base.not_null,
             'generated', a.attgenerated,
+            'in_expression_index', base.typname = 'json' AND EXISTS (
+                SELECT FROM pg_index i JOIN pg_depend d
+                    ON d.classid = 'pg_class'::regclass AND d.objid = i.indexrelid
+                WHERE i.indrelid = c.oid AND d.refobjid = c.oid AND d.refobjsubid = a.attnum
+                  AND i.indexprs IS NOT NULL AND i.indpred IS NULL AND i.indisvalid
+            ),
             'may_update', has_column_privilege(c.oid, a.attnum, 'UPDATE'),
             'collation', CASE WHEN l.oid IS NOT NULL
                 THEN format('%s.%I', l.collnamespace::regnamespace, l.collname) END,

@@ -12,6 +12,7 @@ from delenda.ledger.guard.triggers import Gate, TableGuard, owner_gate
 from delenda.ledger.sql import literal
 from delenda.model.owners import OWNER_FIELDS, OwnerField
 from delenda.model.scope import Target
+from delenda.stores.postgres import first_rows
 from delenda.stores.postgres.plan import Bound, Plan
 from delenda.stores.postgres.rows import joined, key_member, selection
 from delenda.stores.postgres.spelling import Reader
@@ -28,6 +29,7 @@ def table_guards(store: str, plan: Plan) -> list[TableGuard]:
             oid = bound.table.oid
             for each in [oid] if bound.table.kind == "p" else sorted(catalog.below(oid)):
                 gates.setdefault(each, []).extend(_gates(bound))
+    extensions = first_rows.extensions(plan.tables)
     return [
         TableGuard(
             store,
@@ -35,6 +37,7 @@ def table_guards(store: str, plan: Plan) -> list[TableGuard]:
             catalog.tables[oid].name,
             tuple(dict.fromkeys(found)),
             per_row=catalog.tables[oid].kind == "p" or len(catalog.kin(oid)) > 1,
+            extension=extensions.get(oid),
         )
         for oid, found in gates.items()
     ]

@@ -47,11 +47,9 @@ async def script(layout: Layout) -> str:
         async with layout.database.connection() as connection:
             now = await layout.read(connection)
             stale = await triggers.installed(connection, layout.store, besides=now.guards)
-    # A transaction to a table, so that no table stays locked while another is waited for.
     steps = [guard.script() for guard in now.guards] + [guard.removal for guard in stale]
     brief = f"SET LOCAL lock_timeout = '{triggers.INSTALL_LOCK_TIMEOUT}';\n"
-    steps = [GUARD_SCHEMA.script(), *(brief + step for step in steps)]
-    return "\n".join(f"BEGIN;\n{step}COMMIT;\n" for step in steps)
+    return "\n".join([GUARD_SCHEMA.script(), brief, *steps])
 
 
 async def remove(layout: Layout) -> list[str]:

@@ -52,12 +52,14 @@ class Layout:
         async with self.database.connection() as connection:
             return await self.read(connection)
 
-    async def guard_problems(self, connection: Connection, now: Reading) -> list[StoreBlocked]:
+    async def guard_problems(
+        self, connection: Connection, now: Reading, *, migrations: bool = True
+    ) -> list[StoreBlocked]:
         names = [
             str(Relation(guard.schema, guard.table))
             for guard in await triggers.missing(connection, now.guards)
         ]
-        if not names and not self._migrated:
+        if migrations and not names and not self._migrated:
             self._migrated = await GUARD_SCHEMA.is_current(connection)
             names = [] if self._migrated else ["this database"]
         return [

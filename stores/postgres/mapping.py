@@ -114,6 +114,8 @@ class TableMapping:
     allow_cascade: bool = False
     optional: bool = False
     """The framework creates this table only when it is first needed."""
+    may_precede_parent: bool = False
+    """The framework may write a row here before the first row of its parent."""
 
     @property
     def purged(self) -> bool:

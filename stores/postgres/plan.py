@@ -214,8 +214,7 @@ def _field(table: Table, mapping: TableMapping, field: OwnerField, place: Place)
     if place.key:
         if column.type not in ("json", "jsonb") or column.generated == "v":
             raise _unsupported(table, name, "a key needs a stored json or jsonb column")
-        indexed = any(index.expressions for index in table.indexes)
-        return JsonReader(name, column, place.key, indexed)
+        return JsonReader(name, column, place.key)
     reader = _reader(table, name)
     if mapping.pattern:
         if reader.type.family != "text":

@@ -78,8 +78,11 @@ class LangGraph(_Preset):
         thread: dict[OwnerField, Place] = {"thread": Place(column="thread_id")} if self.user else {}
         root = replace(root, places={**root.places, **thread}, action="lookup")
         # Checkpoints too go by thread: a run that is resumed without the user's ID names no owner.
-        tables = ("checkpoints", "checkpoint_blobs", "checkpoint_writes")
-        return [root, *(self._by_parent(table, root, thread_id="thread_id") for table in tables)]
+        checkpoints, *parts = (
+            self._by_parent(table, root, thread_id="thread_id")
+            for table in ("checkpoints", "checkpoint_blobs", "checkpoint_writes")
+        )
+        return [root, checkpoints, *(replace(part, may_precede_parent=True) for part in parts)]
 
     def _store(self) -> list[TableMapping]:
         for first, second in combinations(self.namespaces, 2):

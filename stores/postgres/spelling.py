@@ -168,11 +168,10 @@ class Reader:
 class JsonReader(Reader):
     """The string "7" and the numbers 7 and 7.0 are one ID. An object or an array is none."""
 
-    def __init__(self, name: str, column: Column, path: tuple[str, ...], indexed: bool) -> None:
+    def __init__(self, name: str, column: Column, path: tuple[str, ...]) -> None:
         super().__init__(name, column)
         self.path = path
         self.exact = False
-        self._indexed = indexed
 
     def guard_text(self, row: str) -> str:
         return f'({self._spelling(self._readable(row))} COLLATE "C")'
@@ -212,7 +211,7 @@ class JsonReader(Reader):
         return f"{self.column.type}_typeof({self.extract(document, '->')})"
 
     def _document(self, row: str) -> str:
-        return self.value(row) if self._indexed else self._readable(row)
+        return self.value(row) if self.column.in_expression_index else self._readable(row)
 
     def _readable(self, row: str) -> str:
         # `json` stores escapes that its operators then refuse, wherever in the document they are.

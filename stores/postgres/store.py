@@ -25,6 +25,7 @@ from delenda.stores.base import (
 )
 from delenda.stores.postgres import install
 from delenda.stores.postgres.cascades import Cascades
+from delenda.stores.postgres.check import check
 from delenda.stores.postgres.errors import translated
 from delenda.stores.postgres.keys import PAGE
 from delenda.stores.postgres.layout import Layout
@@ -70,6 +71,9 @@ class PostgresStore(Store[PostgresSettings]):
                             f"the {field} ID contains a separator of the pattern of "
                             f"{mapping.name}, so it cannot be told from another's; map it with via"
                         )
+
+    def guarded_database(self) -> Database:
+        return self._database
 
     async def fence(self, job: Job) -> None:
         only(await self.fence_many([job]))
@@ -139,13 +143,14 @@ class PostgresStore(Store[PostgresSettings]):
         )
 
     async def check(self) -> list[Finding]:
+        elsewhere = {
+            mapping.relation
+            for peer in self.context.peers.values()
+            if isinstance(peer, PostgresStore) and peer is not self and peer._place == self._place
+            for mapping in peer._layout.mappings
+        }
         with translated():
-            async with self._database.connection() as connection:
-                now = await self._layout.read(connection)
-                problems = now.access_problems + await self._layout.guard_problems(connection, now)
-        return [
-            Finding(level="error", code=p.reason, store=self.name, message=p.hint) for p in problems
-        ]
+            return await check(self._layout, elsewhere)
 
     async def validate_setup(self) -> None:
         await install.validate(self._layout)
@@ -186,6 +191,11 @@ class PostgresStore(Store[PostgresSettings]):
                 cursor = await connection.cursor(sql, *query.arguments)
                 while page := await cursor.fetch(PAGE):
                     yield [id for (id,) in page]
+
+    @property
+    def _place(self) -> str:
+        """The server and the database, whoever connects."""
+        return self.settings.url.get_secret_value().rpartition("@")[2]
 
     async def _take(self, step: Step[T], jobs: Sequence[Job]) -> Results[T]:
         groups: dict[object, list[int]] = {}

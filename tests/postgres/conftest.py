@@ -8,6 +8,7 @@ import pytest
 from delenda.model.scope import Target
 from delenda.stores.base import Job, StoreBlocked, StoreContext
 from delenda.stores.registry import build_store
+from support.servers import eventually
 
 
 @dataclass
@@ -18,11 +19,11 @@ class Host:
     admin: object
     store: object = None
 
-    async def configure(self, toml, *, url=None, setup=True):
+    async def configure(self, toml, *, name="app", url=None, setup=True):
         if self.store:
             await self.store.close()
         section = {"kind": "postgres", "url": url or self.url, **tomllib.loads(toml)}
-        self.store = build_store("app", section, StoreContext())
+        self.store = build_store(name, section, StoreContext())
         if setup:
             await self.store.setup()
 
@@ -50,6 +51,23 @@ class Host:
 
     async def values(self, query, *arguments):
         return sorted((row[0] for row in await self.admin.fetch(query, *arguments)), key=str)
+
+    async def rows_read(self, work):
+        """How many of the host's rows and index entries the store reads for this work."""
+        before = await self._reads()
+        await work
+        return await self._reads() - before
+
+    async def _reads(self):
+        # A backend reports its statistics at the latest when it exits.
+        await self.store.close()
+        await self.admin.execute("SELECT pg_stat_force_next_flush()")
+        others = "SELECT count(*) = 1 FROM pg_stat_activity WHERE datname = current_database()"
+        await eventually(lambda: self.admin.fetchval(others))
+        return await self.admin.fetchval("""
+            SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE schemaname = 'public')
+                + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE schemaname = 'public')
+        """)
 
     async def refuses(self, statement, *arguments):
         try:

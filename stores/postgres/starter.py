@@ -1,0 +1,287 @@
+"""A first configuration, guessed from a database. A doubtful guess is written as a comment."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from delenda.ledger.database import Database
+from delenda.stores.postgres import survey as clues
+from delenda.stores.postgres.catalog import Table
+from delenda.stores.postgres.errors import translated
+from delenda.stores.postgres.mapping import Place
+from delenda.stores.postgres.spelling import type_of
+from delenda.stores.postgres.survey import Survey, framework, plain, take_survey
+
+_PEOPLE = ("users", "user", "authuser", "appuser", "appusers", "customers", "people", "profiles")
+_TENANTS = ("tenants", "tenant", "organizations", "organisations", "orgs", "workspaces")
+_THREADS = ("conversations", "conversation", "threads", "thread", "chats", "chat")
+_THREAD_IDS = ("threadid", "conversationid", "chatid")
+_BOOKKEEPING = re.compile(r".*migrations?|alembic_version|flyway_schema_history")
+_OWNER_COLUMN = {"langgraph": "metadata", "langchain": "cmetadata", "llamaindex": "metadata_"}
+
+_HEAD = """\
+# Where people's data is, as `delenda init` guessed it from names and foreign keys.
+# Read every mapping: a deletion takes the rows that it gives to the target.
+# Then run `delenda setup`, `delenda check` and `delenda preview --user ID`.
+#
+# To keep a table's rows but blank some columns, add:  clear = ["user_id", "email"]
+# To leave a table alone, give the reason instead:     keep = "retained under tax law"
+"""
+
+
+@dataclass
+class _Entry:
+    """A section of the file. With a `doubt`, it is commented out."""
+
+    values: dict[str, object] = field(default_factory=dict)
+    doubt: str = ""
+    remark: str = ""
+    fields: frozenset[str] = frozenset()
+    """The owner's fields that it has, by itself or through its parents."""
+
+
+@dataclass(frozen=True)
+class Starter:
+    text: str
+    mapped: list[str]
+    presets: list[str]
+    unplaced: list[str]
+
+
+async def write_starter(url: str, written_url: str, store: str = "app") -> Starter:
+    database = Database(url, label="the database", size=1)
+    try:
+        with translated():
+            async with database.connection() as connection:
+                survey = await take_survey(connection)
+    finally:
+        await database.close()
+    guesses = _Guesses(survey)
+    sections = [
+        _HEAD,
+        _section(f"stores.{store}", _Entry({"kind": "postgres", "url": written_url})),
+    ]
+    entries = {f"tables.{_key(name)}": (name, entry) for name, entry in guesses.tables.items()}
+    entries |= {f"presets.{name}": (name, entry) for name, entry in guesses.presets.items()}
+    for doubted in (False, True):
+        found = [
+            (key, entry) for key, (_, entry) in entries.items() if bool(entry.doubt) == doubted
+        ]
+        if doubted and found:
+            sections.append(
+                "# ---- Not placed. Nothing is deleted from these until you map them.\n"
+            )
+        sections += [_section(f"stores.{store}.{key}", entry) for key, entry in found]
+    return Starter(
+        "\n".join(sections),
+        mapped=[name for name, entry in guesses.tables.items() if not entry.doubt],
+        presets=[name for name, entry in guesses.presets.items() if not entry.doubt],
+        unplaced=[name for name, entry in entries.values() if entry.doubt],
+    )
+
+
+class _Guesses:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        tables = [t for t in survey.tables if not t.parents and not _BOOKKEEPING.fullmatch(t.name)]
+        own = [t for t in tables if not framework(t) and t.name != "store_vectors"]
+        self._plain = [t for t in own if t.kind in "rp" and "." not in t.schema_name]
+        self._people = self._named(_PEOPLE)
+        self._threads = self._named(_THREADS)
+        self._tenants = self._named(_TENANTS)
+        # Two such names in one schema are two levels, and only one of them is the tenant.
+        seen = Counter(_word(p) for t in tables for p in survey.places(t, clues.TENANT))
+        self._tenant_words = [word for word in clues.TENANT if word in seen][:1]
+        self._placed: dict[int, _Entry] = {}
+        self._doubted: dict[int, _Entry] = {}
+        for settle in (False, True):
+            while sum(self._place(t, settle) for t in self._plain if t.oid not in self._placed):
+                pass
+        self.tables = {
+            str(t.relation): self._placed.get(t.oid) or self._doubted.get(t.oid) or self._unknown(t)
+            for t in own
+        }
+        self.presets: dict[str, _Entry] = {}
+        for table in tables:
+            if preset := framework(table):
+                self._preset(preset, table)
+
+    def _named(self, names: tuple[str, ...]) -> Table | None:
+        found = (t for name in names for t in self._plain if plain(t.name) == name)
+        return next((table for table in found if self._identity(table)), None)
+
+    def _identity(self, table: Table) -> list[Place]:
+        key = [c for c in self._survey.primary_key(table) if plain(c) not in clues.TENANT]
+        key = key or self._survey.primary_key(table)
+        return [Place(column=key[0])] if len(key) == 1 else []
+
+    def _own_places(self, table: Table) -> dict[str, list[Place]]:
+        places = self._survey.places
+        to_people = [
+            place
+            for place in places(table, clues.MAYBE_USER)
+            for key in table.references
+            if self._people and key.parent == self._people.oid and place.column in key.on
+        ]
+        found = {
+            "tenant": places(table, self._tenant_words)[:1],
+            "user": places(table, clues.USER[:2])[:1] or to_people or places(table, clues.USER)[:1],
+            "thread": places(table, _THREAD_IDS)[:1],
+        }
+        for name, named in (("user", self._people), ("thread", self._threads)):
+            if table is named:
+                found[name] = self._identity(table)
+        if table is self._tenants and self._tenant_words:
+            found = {"tenant": self._identity(table), "user": [], "thread": []}
+        if not found["user"]:
+            del found["thread"]
+        return {name: own for name, each in found.items() if (own := _usable(table, each))}
+
+    def _place(self, table: Table, settle: bool) -> bool:
+        """Until `settle`, wait for a parent that may yet turn out to know the user."""
+        places = self._own_places(table)
+        values: dict[str, object] = {name: found[0] for name, found in places.items()}
+        parents = self._parents(table, places)
+        if len(places.get("user", ())) > 1:
+            columns = " and ".join(place.column for place in places["user"])
+            return self._doubt(table, values, f"Both {columns} name a user. Whose is a row?")
+        if "user" in places and ("tenant" in places or not self._tenant_words):
+            entry = _Entry(values, fields=frozenset(places))
+        elif len(parents) > 1:
+            names = " or ".join(str(via["table"]) for via, _, _ in parents)
+            return self._doubt(table, {"via": parents[0][0]}, f"Its owner may be that of {names}.")
+        elif parents and ("user" in parents[0][1] or "user" in places or settle):
+            via, fields, remark = parents[0]
+            own = {name: place for name, place in values.items() if name not in fields}
+            entry = _Entry({**own, "via": via}, remark=remark, fields=fields | set(own))
+        elif "user" in places:
+            doubt = "It has a user but no tenant. This is right only if user IDs are unique."
+            return self._doubt(table, {**values, "any_tenant": True}, doubt)
+        elif "tenant" in places and settle:
+            remark = "Deleted only with the whole tenant."
+            entry = _Entry(values, remark=remark, fields=frozenset(places))
+        else:
+            return False
+        self._placed[table.oid] = entry
+        return True
+
+    def _parents(
+        self, table: Table, places: Mapping[str, list[Place]]
+    ) -> list[tuple[dict[str, object], frozenset[str], str]]:
+        """The likeliest paths to an owner, each with the fields that it gives and a remark."""
+        links = [(key.parent, key.on, key.cascades, "") for key in table.references]
+        if self._threads and not any(link[0] == self._threads.oid for link in links):
+            links += [
+                (self._threads.oid, {place.column: self._identity(self._threads)[0].column}, False,
+                 "Guessed from the column's name: there is no foreign key.")
+                for place in self._survey.places(table, _THREAD_IDS)
+                if not place.key
+            ]  # fmt: skip
+        users = {place.column for place in places.get("user", ())}
+        ranked = []
+        for oid, on, cascades, remark in links:
+            if oid not in self._placed or not all(type_of(table.columns[c]) for c in on):
+                continue
+            fields = self._placed[oid].fields
+            # An approver or an assignee does not own the row, and nor does a reply's thread.
+            to_people = self._people is not None and oid == self._people.oid
+            if "user" in fields and (to_people or users) and not users & set(on):
+                continue
+            if "user" not in fields and "tenant" in places:
+                continue
+            via: dict[str, object] = {"table": str(self._survey.catalog.tables[oid].relation)}
+            ranked.append((("user" in fields, cascades), ({**via, "on": on}, fields, remark)))
+        best = max((rank for rank, _ in ranked), default=None)
+        return [path for rank, path in ranked if rank == best]
+
+    def _doubt(self, table: Table, values: dict[str, object], doubt: str) -> bool:
+        self._doubted[table.oid] = _Entry(values, doubt)
+        return False
+
+    def _unknown(self, table: Table) -> _Entry:
+        if table.kind == "m":
+            return _Entry({"keep": "refreshed daily"}, "A materialised view: only a refresh helps.")
+        signs = self._survey.places(table, (*clues.USER, *clues.MAYBE_USER, *clues.PERSONAL)) + [
+            Place(column=column)
+            for key in table.references
+            if self._people and key.parent == self._people.oid
+            for column in key.on
+        ]
+        if signs:
+            return _Entry({"user": signs[0]}, "This may name its owner, or only someone involved.")
+        return _Entry({"keep": "holds no personal data"}, "No sign of an owner.")
+
+    def _preset(self, preset: str, table: Table) -> None:
+        entry = self.presets.setdefault(preset, _Entry())
+        if table.schema_name != "public":
+            entry.values["schema"] = table.schema_name
+        if preset == "openai_agents":
+            entry.values["session_id"] = "{user}:{thread}"
+            entry.doubt = (
+                "Sessions name no user. Give the pattern of their IDs, or the table that does: "
+                'via = { table = "conversations", on = { session_id = "id" } }'
+            )
+        elif table.name == "store" and preset == "langgraph":
+            entry.remark = 'For the long-term store add its namespaces = ["memories.{user}"].'
+            self.tables[str(table.relation)] = _Entry(
+                {"keep": "holds no personal data"}, "LangGraph's store: see namespaces above."
+            )
+        elif _OWNER_COLUMN.get(preset, "payload") in table.columns:
+            if preset == "mem0" and not table.name.endswith("_entities"):
+                entry.values.setdefault("collection", table.name)
+            if preset == "llamaindex":
+                names = entry.values.setdefault("table_names", [])
+                assert isinstance(names, list)
+                names.append(table.name.removeprefix("data_"))
+            for name, words in (("tenant", self._tenant_words), ("user", clues.USER)):
+                for place in self._survey.places(table, words):
+                    if place.key and place.column == _OWNER_COLUMN.get(preset, "payload"):
+                        entry.values.setdefault(name, place.key[0])
+            self._settle_preset(preset, entry)
+        if preset == "langgraph" and "user" not in entry.values:
+            entry.doubt = "It has no checkpoints. Give the namespaces of its store."
+
+    def _settle_preset(self, preset: str, entry: _Entry) -> None:
+        entry.doubt = ""
+        if "user" not in entry.values:
+            entry.values["user"] = "user_id"
+            if preset != "mem0":
+                entry.doubt = "No user's ID was found in its metadata. Which key will hold it?"
+        if self._tenant_words and "tenant" not in entry.values:
+            entry.values["any_tenant"] = True
+            entry.doubt = "It records no tenant. This is right only if user IDs are unique."
+        elif "tenant" in entry.values:
+            entry.values.pop("any_tenant", None)
+
+
+def _usable(table: Table, places: list[Place]) -> list[Place]:
+    types = (type_of(table.columns[place.column]) for place in places)
+    return [p for p, type_ in zip(places, types, strict=True) if p.key or (type_ and type_.owns)]
+
+
+def _word(place: Place) -> str:
+    return plain(place.key[0] if place.key else place.column)
+
+
+def _section(header: str, entry: _Entry) -> str:
+    lines = [f"[{header}]", *(f"{name} = {_toml(value)}" for name, value in entry.values.items())]
+    if entry.doubt:
+        lines = [f"# {line}" for line in lines]
+    comments = [f"# {' '.join(text.split())}" for text in (entry.doubt, entry.remark) if text]
+    return "".join(f"{line}\n" for line in (*comments, *lines))
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Place):
+        value = {"column": value.column, "key": value.key[0]} if value.key else value.column
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_key(key)} = {_toml(each)}' for key, each in value.items())} }}"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch("[A-Za-z0-9_-]+", name) else _toml(name)

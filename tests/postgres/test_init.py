@@ -1,0 +1,92 @@
+import asyncio
+import json
+import tomllib
+
+import typer
+from typer.testing import CliRunner
+
+from delenda.model.scope import Target
+from delenda.service.cli.init import init
+from delenda.stores.postgres.starter import write_starter
+from delenda.stores.registry import load
+
+SAAS = """
+CREATE TABLE organizations (id text PRIMARY KEY);
+CREATE TABLE users (id int PRIMARY KEY, org_id text REFERENCES organizations);
+CREATE TABLE conversations (id int PRIMARY KEY, org_id text, user_id int REFERENCES users);
+CREATE TABLE messages (id int PRIMARY KEY, conversation_id int REFERENCES conversations);
+CREATE TABLE "Message ""Parts" (m int REFERENCES messages);
+CREATE TABLE summaries (conversation_id int);
+CREATE TABLE profiles (user_id int REFERENCES users);
+CREATE TABLE embeddings (meta jsonb);
+CREATE TABLE settings (org_id text);
+CREATE TABLE approvals (approved_by int REFERENCES users ON DELETE SET NULL);
+CREATE TABLE clicks (user_id int);
+CREATE TABLE countries (code text);
+INSERT INTO organizations VALUES ('a');
+INSERT INTO users VALUES (1, 'a'), (2, 'a');
+INSERT INTO conversations SELECT id, org_id, id FROM users;
+INSERT INTO messages SELECT id, id FROM conversations;
+INSERT INTO "Message ""Parts" SELECT id FROM messages;
+INSERT INTO summaries SELECT id FROM conversations;
+INSERT INTO profiles SELECT id FROM users;
+INSERT INTO approvals SELECT id FROM users;
+INSERT INTO embeddings
+SELECT jsonb_build_object('org_id', org_id, 'user_id', id, 'text', 'private') FROM users;
+"""
+OWNED = {
+    *("users", "conversations", "messages", 'Message "Parts', "summaries", "profiles", "embeddings")
+}
+
+
+async def run_init(*arguments, **env):
+    command = typer.Typer()
+    command.command()(init)
+    return await asyncio.to_thread(CliRunner().invoke, command, arguments, env=env)
+
+
+async def test_doubtful_tables_are_left_as_comments_and_the_rest_is_placed(host, tmp_path):
+    app = await host(SAAS)
+    starter = await write_starter(app.url, "postgresql://")
+    assert set(starter.mapped) == OWNED | {"organizations", "settings"}
+    assert starter.unplaced == ["approvals", "clicks", "countries"]
+    assert "private" not in starter.text
+    tables = tomllib.loads(starter.text)["stores"]["app"]["tables"]
+    assert tables["conversations"] == {"tenant": "org_id", "user": "user_id", "thread": "id"}
+    assert tables["profiles"] == {"via": {"table": "users", "on": {"user_id": "id"}}}
+    head, _, comments = starter.text.partition("until you map them.\n")
+    settled = [line[2:] for line in comments.splitlines() if line[2:3] == "[" or " = " in line]
+    accepted = tomllib.loads(head + "\n" + "\n".join(settled))
+    assert accepted["stores"]["app"]["tables"]["clicks"] == {"user": "user_id", "any_tenant": True}
+    assert set(load(starter.text.encode(), tmp_path).stores["app"].mappings()) == set(
+        starter.mapped
+    )
+
+
+async def test_a_url_leads_to_a_receipt(host, system):
+    app = await host(SAAS)
+    output = ("--output", str(system.settings.config_path))
+    assert (await run_init(app.url, *output)).exit_code == 1
+    written = await run_init("--force", "--json", *output, APP_DATABASE_URL=app.url)
+    assert json.loads(written.stdout)["url_variable"] == "APP_DATABASE_URL"
+    text = system.settings.config_path.read_text()
+    assert app.url not in text
+
+    second = await host("CREATE TABLE t (usr text); INSERT INTO t VALUES ('1'), ('2')")
+    await system.configure(
+        text.replace("${APP_DATABASE_URL}", app.url)
+        + f"""[stores.second]\nkind = "postgres"\nurl = "{second.url}"
+        tables.t = {{ user = "usr", any_tenant = true }}"""
+    )
+    errors = [f.message.split()[0] for f in await system.client.check() if f.level == "error"]
+    assert errors == ["approvals", "clicks"]
+
+    refused = await system.delete(Target.for_user("01", "a"))
+    assert (refused.state, refused.blocked.code) == ("blocked", "ID_RESPELLED")
+    status = await system.delete(Target.for_user("1", "a"))
+    deleted = {store.name: store.deleted for store in status.stores}
+    assert (status.state, deleted) == ("completed", {"ledger": 0, "app": len(OWNED), "second": 1})
+    assert (await system.receipt(status.operation_id)).outcome == "erased"
+    assert await app.values("SELECT conversation_id FROM summaries") == [2]
+    assert await app.refuses("INSERT INTO summaries VALUES (1)")
+    assert await second.values("SELECT usr FROM t") == ["2"]

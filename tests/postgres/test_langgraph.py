@@ -1,0 +1,190 @@
+"""The real library, unmodified, with nodes that call no model."""
+
+import asyncio
+import operator
+from contextlib import asynccontextmanager, suppress
+from typing import Annotated, TypedDict
+
+import psycopg
+import pytest
+from langgraph.checkpoint.base import empty_checkpoint
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+from langgraph.graph import START, StateGraph
+from langgraph.store.postgres.aio import AsyncPostgresStore
+from langgraph.types import interrupt
+from psycopg.rows import dict_row
+from psycopg_pool import AsyncConnectionPool
+
+from delenda.model.scope import Target
+
+PRESET = 'presets.langgraph.user = "user_id"'
+TABLES = ("checkpoints", "checkpoint_blobs", "checkpoint_writes")
+
+
+class State(TypedDict):
+    said: Annotated[list[str], operator.add]
+
+
+def build(saver, middle=None):
+    async def pause(state):
+        if middle:
+            await middle(state)
+        return {"said": ["middle"]}
+
+    graph = StateGraph(State)
+    graph.add_sequence([("first", reply), ("middle", pause), ("last", reply)])
+    return graph.add_edge(START, "first").compile(checkpointer=saver)
+
+
+async def reply(state):
+    return {"said": [f"after {state['said'][0]}"]}
+
+
+def config(user, thread):
+    return {"configurable": {"thread_id": thread, "user_id": user, "checkpoint_ns": ""}}
+
+
+@asynccontextmanager
+async def saving(app, how="one connection"):
+    options = {"autocommit": True, "row_factory": dict_row}
+    if how == "pool":
+        connection = AsyncConnectionPool(app.url, min_size=3, kwargs=options, open=False)
+    else:
+        connection = await psycopg.AsyncConnection.connect(app.url, **options)
+    async with connection:
+        saver = AsyncPostgresSaver(connection)
+        await saver.setup()
+        await app.configure(PRESET)
+        yield saver
+
+
+async def threads(app):
+    return await app.values(" UNION ".join(f"SELECT thread_id FROM {t}" for t in TABLES))
+
+
+def refused():
+    return pytest.raises(psycopg.Error, check=lambda error: error.sqlstate == "DL001")
+
+
+@pytest.mark.parametrize("how", ["one connection", "pool"])
+@pytest.mark.parametrize("durability", ["sync", "async", "exit"])
+async def test_a_graph_deleted_mid_node_stays_deleted(host, how, durability):
+    app = await host()
+    inside, deleted = asyncio.Event(), asyncio.Event()
+
+    async def middle(state):
+        if state["said"][-2:] == ["again", "after u1"]:
+            inside.set()
+            await deleted.wait()
+        if state["said"][0] == "ask":
+            interrupt("are you sure?")
+
+    async with saving(app, how) as saver:
+        graph = build(saver, middle)
+
+        async def run(user, thread, text=None):
+            said = {"said": [text or user]}
+            return await graph.ainvoke(said, config(user, thread), durability=durability)
+
+        async def neighbours():
+            count = 0
+            while not deleted.is_set() or count < 3:
+                assert len((await run("u2", f"other {count}"))["said"]) == 4
+                count += 1
+            return [f"other {n}" for n in range(count)]
+
+        await run("u1", "old")
+        running = asyncio.create_task(run("u1", "old", "again"))
+        others = asyncio.create_task(neighbours())
+        await inside.wait()
+        assert (await app.delete("u1"))["checkpoints"]
+        deleted.set()
+        with refused():
+            await running
+        for number, text in enumerate(["hello", "ask"] * 2):
+            # If its writes came first, a run's only checkpoint is dropped without an error.
+            with suppress(psycopg.Error):
+                await run("u1", f"new {number}", text)
+        assert sorted(await others) == await threads(app)
+
+
+async def test_a_new_thread_leaves_no_row_in_whichever_order_its_writes_come(host):
+    app = await host()
+    async with saving(app) as saver:
+
+        async def put(user, thread):
+            checkpoint = {**empty_checkpoint(), "channel_values": {"said": [user]}}
+            await saver.aput(config(user, thread), checkpoint, {}, {"said": "1"})
+
+        async def write(thread):
+            where = {"thread_id": thread, "checkpoint_ns": "", "checkpoint_id": "1"}
+            await saver.aput_writes({"configurable": where}, [("said", ["hello"])], "task")
+
+        job = app.job("u1")
+        await app.delete(job)
+        await write("writes first")
+        await put("u1", "writes first")
+        with refused():
+            await put("u1", "checkpoint first")
+        for number in range(40):  # More than there are slots.
+            with suppress(psycopg.Error):
+                await put("u1", f"flood {number}")
+        names = ("writes first", "checkpoint first", "flood 0", "flood 39")
+        for thread in names:
+            with refused():
+                await write(thread)
+        await write("bystander")
+        await put("u2", "bystander")
+        with refused():
+            await put("u1", "bystander")
+        await write("bystander")
+        assert await threads(app) == ["bystander"]
+        await app.store.lift(job)
+        for thread in names:
+            await write(thread)
+            await put("u1", thread)
+        assert await app.values("SELECT thread_id FROM checkpoints") == sorted(
+            [*names, "bystander"]
+        )
+
+
+async def test_a_thread_goes_whole_although_it_was_resumed_without_the_user(host):
+    app = await host()
+    async with saving(app) as saver:
+        graph = build(saver)
+        for thread in ("one", "two"):
+            await graph.ainvoke({"said": ["hello"]}, config("u1", thread))
+        await graph.ainvoke({"said": ["more"]}, {"configurable": {"thread_id": "one"}})
+        await app.delete(Target.for_thread("u1", "one"))
+        assert await threads(app) == ["two"]
+        await graph.ainvoke({"said": ["more"]}, config("u1", "two"))
+
+
+async def test_a_thread_id_that_two_users_chose_blocks_and_both_keep_their_rows(host):
+    app = await host()
+    async with saving(app) as saver:
+        graph = build(saver)
+        for user in ("u1", "u2"):
+            await graph.ainvoke({"said": [user]}, config(user, "1"))
+        assert (await app.blocked("u1")).reason == "KEY_SHARED"
+        assert len((await graph.ainvoke({"said": ["u2"]}, config("u2", "1")))["said"]) == 12
+
+
+async def test_the_long_term_store_loses_one_users_namespaces_with_their_vectors(host):
+    app = await host()
+    index = {"dims": 2, "embed": lambda texts: [[1.0, len(text) / 2] for text in texts]}
+    own = [("memories", "u1"), ("memories", "u1", "x"), ("agents", "a", "u1")]
+    others = [("memories", user) for user in ("u10", "u_1", "U1", "%")]
+    others += [("memories",), ("memories", "u2", "u1"), ("agents", "u1", "u2"), ("docs", "u1")]
+    async with AsyncPostgresStore.from_conn_string(app.url, index=index) as store:
+        await store.setup()
+        await app.configure('presets.langgraph.namespaces = ["memories.{user}", "agents.*.{user}"]')
+        for namespace in own + others:
+            await store.aput(namespace, "key", {"text": "hello"})
+        assert await app.delete("u1.x") == {}
+        assert sum((await app.delete("u1")).values()) == len(own)
+        with refused():
+            await store.aput(("memories", "u1", "new"), "key", {"text": "hello"})
+        await store.aput(("memories", "u10"), "another", {"text": "hello"})
+    left = await app.values("SELECT DISTINCT prefix FROM store_vectors")
+    assert left == sorted(".".join(namespace) for namespace in others)

@@ -1,0 +1,130 @@
+import asyncio
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+import pytest
+
+from delenda.model.errors import ConfigError
+from delenda.model.scope import Target
+from support.servers import eventually
+
+TABLES = """
+CREATE TABLE chats (id int PRIMARY KEY, usr text);
+CREATE TABLE messages (chat int REFERENCES chats ON DELETE CASCADE);
+CREATE TABLE invoices (usr text, email text);
+INSERT INTO chats VALUES (1, 'u1'), (2, 'u2');
+INSERT INTO messages VALUES (1), (2);
+INSERT INTO invoices VALUES ('u1', 'one@example.com'), ('u2', 'two@example.com');
+"""
+CHATS = """
+tables.chats.user = "usr"
+tables.messages.via = { table = "chats", on = { chat = "id" } }
+"""
+MAPPED = CHATS + 'tables.invoices = { user = "usr", clear = ["usr", "email"] }'
+GUARDED = "SELECT DISTINCT tgrelid::regclass::text FROM pg_trigger WHERE NOT tgisinternal"
+MANUAL = Path(__file__).parents[2] / "docs" / "postgres.md"
+
+
+async def new_role(app):
+    """A role that may only log in, and the URL to do so."""
+    role, parts = f"role_{uuid4().hex}", urlsplit(app.url)
+    await app.admin.execute(f"CREATE ROLE {role} LOGIN PASSWORD 'secret'")
+    return role, parts._replace(netloc=f"{role}:secret@{parts.hostname}:{parts.port}").geturl()
+
+
+async def as_worker(app):
+    role, url = await new_role(app)
+    (grants,) = re.findall(r"```sql\n(GRANT .*?)```", MANUAL.read_text(), flags=re.DOTALL)
+    await app.admin.execute(
+        grants.replace("delenda_worker", role)
+        .replace("conversations", "chats")
+        .replace("user_id", "usr")
+    )
+    await app.configure(MAPPED, url=url, setup=False)
+    return role
+
+
+@pytest.mark.parametrize("version", ["postgres", "postgres15"])
+async def test_the_documented_grants_are_enough(host, connect, version, request):
+    app = await host(TABLES, server=request.getfixturevalue(version))
+    owner, owners_url = await new_role(app)
+    database = await app.admin.fetchval("SELECT current_database()")
+    await app.admin.execute(f"GRANT CREATE ON DATABASE {database} TO {owner}")
+    for table in ("chats", "messages", "invoices"):
+        await app.admin.execute(f"ALTER TABLE {table} OWNER TO {owner}")
+    await app.configure(MAPPED, url=owners_url)
+    await as_worker(app)
+    assert [f for f in await app.store.check() if f.level == "error"] == []
+    await app.store.validate_setup()
+    await app.store.setup()
+    job = app.job("u1")
+    assert await app.delete(job) == {"chats": 1, "messages": 1, "invoices": 1}
+
+    writer, writers_url = await new_role(app)
+    await app.admin.execute(f"GRANT INSERT ON chats TO {writer}")
+    application = await connect(writers_url)
+    await application.execute("INSERT INTO chats VALUES (3, 'u2')")
+    with pytest.raises(Exception, match="fenced"):
+        await application.execute("INSERT INTO chats VALUES (4, 'u1')")
+    await app.store.lift(job)
+    await application.execute("INSERT INTO chats VALUES (4, 'u1')")
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        ("ALTER TABLE messages ENABLE ROW LEVEL SECURITY", "ROWS_HIDDEN"),
+        ("REVOKE DELETE ON messages FROM {}", "PRIVILEGE_MISSING"),
+        ("REVOKE UPDATE (email) ON invoices FROM {}", "PRIVILEGE_MISSING"),
+        ("REVOKE USAGE ON SCHEMA delenda_guard FROM {}", "PRIVILEGE_MISSING"),
+    ],
+)
+async def test_a_role_that_cannot_see_or_delete_blocks_at_the_fence(host, change, code):
+    app = await host(TABLES, MAPPED)
+    await app.admin.execute(change.format(await as_worker(app)))
+    job = app.job("u1")
+    for step in (app.store.fence_many, app.store.readback_many):
+        assert (await step([job]))[0].reason == code
+    assert {f.code for f in await app.store.check() if f.level == "error"} == {code}
+
+
+async def test_the_printed_sql_serves_a_role_that_may_not_set_up(host):
+    app = await host(TABLES)
+    await app.configure(MAPPED, url=(await new_role(app))[1], setup=False)
+    with pytest.raises(ConfigError, match="setup --sql"):
+        await app.store.validate_setup()
+    script = await app.store.setup_sql()
+    for _ in range(2):
+        await app.admin.execute(script)
+    await as_worker(app)
+    assert (await app.delete("u1"))["messages"] == 1
+
+
+async def test_setup_takes_away_only_its_own_unwanted_guards(host):
+    app = await host(TABLES + "CREATE TABLE theirs (usr text)")
+    await app.configure('tables.theirs.user = "usr"', name="other")
+    await app.configure(MAPPED)
+    await app.delete("u1")
+    await app.configure(CHATS, setup=False)
+    assert "GUARD_STALE" in [finding.code for finding in await app.store.check()]
+    assert await app.store.setup() == ["chats", "messages"]
+    assert await app.values(GUARDED) == ["chats", "messages", "theirs"]
+    await app.admin.execute("ALTER TABLE messages RENAME TO renamed")
+    assert await app.store.remove_guards() == ["chats", "renamed"]
+    assert await app.values(GUARDED) == ["theirs"]
+    assert not await app.refuses("INSERT INTO chats VALUES (1, 'u1')")
+
+
+async def test_setup_steps_back_from_a_busy_table(host, connect):
+    app = await host(TABLES, MAPPED, setup=False)
+    busy = await connect(app.url)
+    await busy.execute("BEGIN; INSERT INTO chats VALUES (3, 'u3')")
+    setup = asyncio.create_task(app.store.setup())
+    await eventually(lambda: app.admin.fetchval("SELECT bool_or(NOT granted) FROM pg_locks"))
+    await app.admin.execute("INSERT INTO chats VALUES (4, 'u4')")
+    assert not setup.done()
+    await busy.execute("COMMIT")
+    await setup
+    assert (await app.store.preview(Target.for_user("u3"))).blocked is None
