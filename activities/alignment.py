@@ -17,6 +17,7 @@ from delenda.stores.base import Store
 from delenda.stores.registry import Configuration
 
 STORE_REMOVED = "STORE_REMOVED"
+AMBIGUOUS = "REPLAY_AMBIGUOUS"
 _OURS = (STORE_REMOVED, MAPPING_REMOVED, TargetRefused.code)
 
 
@@ -42,11 +43,16 @@ def configured(
 
 def align(request: Request, target: Target, stores: Mapping[str, Configured]) -> set[str]:
     """Update each store's progress, and return the stores that the steps may call."""
-    for name in stores:
+    # After a reopen, only the stores that an operator has named may be deleted from again.
+    confined = request.reopened_at is not None
+    for name in () if confined else stores:
         request.stores.setdefault(name, StoreProgress())
     usable = set()
     for name, progress in request.stores.items():
-        if progress.stage == "waived":
+        if progress.stage == "waived" or (confined and progress.exempt):
+            continue
+        if progress.undecided:
+            progress.report("fault", AMBIGUOUS, ambiguous_hint(name))
             continue
         if fault := _fault(name, progress, target, stores.get(name)):
             progress.report("fault", *fault)
@@ -54,7 +60,7 @@ def align(request: Request, target: Target, stores: Mapping[str, Configured]) ->
         if progress.trouble and progress.trouble.code in _OURS:
             progress.trouble = None
         if name in stores and progress.digest != stores[name].digest:
-            _adopt(progress, target, stores[name])
+            _adopt(progress, target, stores[name], again=request.run > 1)
         if not progress.exempt and name in stores:
             usable.add(name)
     return usable
@@ -62,6 +68,13 @@ def align(request: Request, target: Target, stores: Mapping[str, Configured]) ->
 
 def removed_hint(name: str) -> str:
     return f"{name} is no longer configured; put it back, or use `delenda waive --store {name}`"
+
+
+def ambiguous_hint(name: str) -> str:
+    return (
+        f"this target was reopened, and its data in {name} may be old or new; decide with "
+        "`delenda replay --delete ID` or `delenda replay --keep ID`"
+    )
 
 
 def _fault(
@@ -89,13 +102,14 @@ def _fault(
     return None
 
 
-def _adopt(progress: StoreProgress, target: Target, present: Configured) -> None:
+def _adopt(progress: StoreProgress, target: Target, present: Configured, *, again: bool) -> None:
     """Whatever changed, what was done under the old section no longer counts as evidence."""
     store = present.store
     if not (progress.acknowledged and store.evidence == progress.evidence):
         progress.acknowledged = None
         progress.go_back("pending")
-    if not store.applies(target):
+    # Nothing shows that data has returned to a store that cannot be read back.
+    if not store.applies(target) or (again and store.evidence != "readback"):
         progress.advance("not_applicable")
     progress.digest, progress.kind = present.digest, present.kind
     progress.fence, progress.evidence = store.fence_kind, store.evidence

@@ -15,9 +15,11 @@ from delenda.activities.metrics import STORE_ERRORS
 from delenda.activities.runtime import Runtime
 from delenda.ledger import requests
 from delenda.ledger.database import Connection
+from delenda.ledger.journal import JournalError
 from delenda.ledger.request import Request
 from delenda.model.command import now
 from delenda.model.faults import reach
+from delenda.model.journal import JOURNAL_UNAVAILABLE
 from delenda.model.progress import StoreProgress, TroubleKind
 from delenda.model.scope import Target
 from delenda.stores.base import (
@@ -27,6 +29,7 @@ from delenda.stores.base import (
     StillDraining,
     Store,
     StoreBlocked,
+    StoreError,
     StoreUnavailable,
     as_store_error,
 )
@@ -125,6 +128,25 @@ class Batch:
                 task.cancel()
             if running:
                 await asyncio.wait(running, timeout=5)
+
+    async def consult_journal(
+        self, step: str, due: dict[str, list[Request]], *, flush: bool = True
+    ) -> bool:
+        """Whether the journal lets the step go ahead. If not, that is each due store's trouble."""
+        journal = self.runtime.journal(self.configuration)
+        try:
+            if journal and due:
+                await (journal.flush() if flush else journal.require_level())
+        except JournalError as error:
+            trouble: StoreError = StoreBlocked(error.code, str(error))
+            if error.code == JOURNAL_UNAVAILABLE:
+                trouble = StoreUnavailable(str(error), reason=error.code)
+            for name, waiting in due.items():
+                for request in waiting:
+                    self._record_trouble(request, name, step, trouble)
+                    self._changed.add(request)
+            return False
+        return True
 
     async def save(self, step: str, *, among: Sequence[Request] | None = None) -> None:
         """Save the given requests, or else those for which a store has answered."""

@@ -29,7 +29,8 @@ async def purge(batch: Batch, *, quick: bool) -> bool:
     # Only a transaction can be cut short without a trace, so other stores get a full attempt.
     if quick and any(batch.stores[name].fence_kind != "enforced" for name in due):
         return False
-    await batch.run("purge", due, lambda store, jobs: store.purge_many(jobs), _purged)
+    if await batch.consult_journal("purge", due):
+        await batch.run("purge", due, lambda store, jobs: store.purge_many(jobs), _purged)
     await batch.save("purge")
     return True
 
@@ -37,8 +38,12 @@ async def purge(batch: Batch, *, quick: bool) -> bool:
 async def _begin(batch: Batch) -> None:
     """One commit starts the purge. A cancel or a hold comes before it, or is too late."""
     waiting = [request for request in batch.open if not request.purge_started_at]
-    if not waiting:
+    # A restored ledger may have forgotten a hold or a cancel.
+    drained = [request for request in waiting if request.stores[LEDGER].past_drain]
+    if not waiting or not await batch.consult_journal("begin", {LEDGER: drained}, flush=False):
         return
+    for request in drained:
+        request.stores[LEDGER].trouble = None
     async with batch.ledger.database.transaction() as connection:
         await holds.exclude_holds(connection)
         held = await holds.held(

@@ -128,12 +128,10 @@ async def _lift(batch: Batch) -> None:
     def lifted(request: Request, name: str, _: None) -> None:
         request.stores[name].lifted, request.stores[name].trouble = True, None
 
-    await batch.run(
-        "lift",
-        batch.due(lambda request, name, store: not store.lifted, lifting),
-        lambda store, jobs: store.lift_many(jobs),
-        lifted,
-    )
+    due = batch.due(lambda request, name, store: not store.lifted, lifting)
+    if not await batch.consult_journal("lift", due):
+        return
+    await batch.run("lift", due, lambda store, jobs: store.lift_many(jobs), lifted)
     for request in lifting:
         for name, store in request.stores.items():
             if store.waived or (name not in batch.stores and store.fence != "enforced"):

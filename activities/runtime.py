@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 from delenda.ledger import requests
 from delenda.ledger.handle import Ledger
+from delenda.ledger.journal import Journal
 from delenda.ledger.notes import SealedNotes
 from delenda.ledger.request import Request
-from delenda.model.config import LEDGER
+from delenda.ledger.shelf import Folder, Shelf
+from delenda.model.config import LEDGER, JournalSettings
+from delenda.model.errors import ConfigError
 from delenda.model.scope import Target
 from delenda.model.settings import Settings
 from delenda.stores.base import Job, Store, StoreUnavailable
@@ -22,6 +26,7 @@ class Runtime:
         self.ledger = ledger
         self.registry = registry
         self.ledger_store = LedgerStore(ledger)
+        self._journals: dict[JournalSettings, Journal] = {}
 
     @classmethod
     async def open(cls, settings: Settings, *, connections: int = 10) -> Runtime:
@@ -29,6 +34,14 @@ class Runtime:
 
     def stores(self, configuration: Configuration) -> dict[str, Store[Any]]:
         return {LEDGER: self.ledger_store, **configuration.stores}
+
+    def journal(self, configuration: Configuration) -> Journal | None:
+        settings = configuration.config.journal
+        if settings is not None and settings not in self._journals:
+            self._journals[settings] = Journal(
+                self.ledger, _shelf(settings, configuration.base_dir)
+            )
+        return settings and self._journals[settings]
 
     def job(self, request: Request, target: Target, store: str) -> Job:
         async def confirm() -> None:
@@ -39,7 +52,7 @@ class Runtime:
             target=target,
             operation_id=request.operation_id,
             request_id=request.id,
-            round=request.stores[store].round,
+            round=request.stores[store].round if store in request.stores else 1,
             generation=request.generation,
             notes=SealedNotes(self.ledger, request.id, store),
             confirm=confirm,
@@ -48,3 +61,13 @@ class Runtime:
     async def aclose(self) -> None:
         await self.registry.aclose()
         await self.ledger.close()
+
+
+def _shelf(settings: JournalSettings, base_dir: Path) -> Shelf:
+    if not settings.url.startswith("s3://"):
+        return Folder(base_dir / Path(settings.url).expanduser())
+    try:
+        from delenda.stores.journal_bucket import Bucket
+    except ModuleNotFoundError:
+        raise ConfigError("a journal in a bucket needs Delenda's [s3] extra") from None
+    return Bucket(settings)

@@ -26,8 +26,7 @@ async def complete(ledger: Ledger, ready: Sequence[Request], describe: Describe)
         locked = await connection.fetch(SQL["lock"], [request.id for request in ready])
         revisions = {row["id"]: row["revision"] for row in locked}
         ready = [request for request in ready if revisions.get(request.id) == request.revision]
-        advancing = [r for r in ready if r.completed_at is None and r.kind != "source"]
-        await connection.execute(SQL["advance"], [request.path for request in advancing])
+        advancing = await advance(connection, ready)
         ids, runs = [request.id for request in ready], [request.run for request in ready]
         rows = await connection.fetch(SQL["facts"], ids, [r.path for r in ready], runs)
         facts = {row["id"]: row for row in rows}
@@ -41,6 +40,13 @@ async def complete(ledger: Ledger, ready: Sequence[Request], describe: Describe)
         await requests.save(connection, ledger.keys, [*ready, *sources])
         reach("complete:before_commit")
     reach("complete:after_commit")
+
+
+async def advance(connection: Connection, completing: Sequence[Request]) -> list[Request]:
+    """Advance the generation for each request's first completion, and return those requests."""
+    advancing = [r for r in completing if r.completed_at is None and r.kind != "source"]
+    await connection.execute(SQL["advance"], [request.path for request in advancing])
+    return advancing
 
 
 async def drop_notes(connection: Connection, lifted: Sequence[Request]) -> None:
@@ -59,7 +65,7 @@ def _finish(
     request.state, request.blocked = "completed", None
     request.events.append(NewEvent("completed"))
     outdated_source = request.kind == "source" and generation != request.generation
-    if request.reopen or outdated_source:
+    if request.reopen or request.reopened_at or outdated_source:
         request.release_fence(None)
     assert request.fenced_at and request.drained_at
     assert request.purge_started_at and request.purged_at

@@ -8,9 +8,7 @@ from __future__ import annotations
 
 import hmac
 import json
-import os
 import secrets
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +20,7 @@ from joserfc import jws
 from joserfc.errors import JoseError
 from joserfc.jwk import OKPKey
 
+from delenda.ledger.shelf import write_once
 from delenda.model.errors import ConfigError
 from delenda.model.scope import MemoryScope, Target, respell
 
@@ -139,21 +138,8 @@ def sign(claims: Mapping[str, Any], key: OKPKey, media_type: str) -> str:
 
 
 def _write_once(path: Path, text: str) -> None:
-    """The file appears whole and durable, or FileExistsError is raised."""
     try:
-        for folder in (path.parent.parent, path.parent):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if path.exists():
-            raise FileExistsError(path)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-            draft.write(text)
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
-        for folder in (path.parent, path.parent.parent):
-            descriptor = os.open(folder, os.O_RDONLY)
-            os.fsync(descriptor)
-            os.close(descriptor)
+        write_once(path, text.encode())
     except FileExistsError:
         raise
     except OSError as error:

@@ -128,6 +128,21 @@ class Operator:
             self._decided(request, NewEvent("waived", self.actor, name, note))
         return request
 
+    async def decide(self, operation_id: str, *, delete: bool) -> Request:
+        """Let a replay delete what it could not date; or keep that, which is a waiver."""
+        async with self._changing(operation_id) as request:
+            if not request.undecided:
+                raise WrongState(f"{operation_id!r} is not waiting for a decision on a replay")
+            for name in request.undecided:
+                store = request.stores[name]
+                store.undecided, store.trouble = False, None
+                if not delete:
+                    store.waived = Decision(by=self.actor, at=now())
+                    store.advance("waived")
+                kind = "replay_allowed" if delete else "waived"
+                self._decided(request, NewEvent(kind, self.actor, name))
+        return request
+
     def _decided(self, request: Request, event: NewEvent) -> None:
         request.events.append(event)
         if request.blocked and request.blocked.store == event.store:

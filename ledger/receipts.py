@@ -24,7 +24,7 @@ class _KeySet(BaseModel):
     keys: list[dict[str, Any]]
 
 
-class _Registry(jws.JWSRegistry):
+class ReceiptRegistry(jws.JWSRegistry):
     # A receipt lists every table, so it can be far larger than a sign-in token.
     max_payload_length = MAX_RECEIPT_BYTES
 
@@ -43,7 +43,7 @@ def verify_receipt(receipt: str, jwks: Mapping[str, Any]) -> Receipt:
         keys = _KeySet.model_validate(jwks).keys
     except ValidationError:
         raise InvalidInput("that is not a JWKS; make one with `delenda keys jwks`") from None
-    compact, registry = receipt.strip(), _Registry(algorithms=[ALGORITHM])
+    compact, registry = receipt.strip(), ReceiptRegistry(algorithms=[ALGORITHM])
     try:
         header = jws.extract_compact(compact.encode("ascii"), registry=registry).protected
         signers = [key for key in keys if key.get("kid") == header["kid"]]

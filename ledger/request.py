@@ -85,6 +85,11 @@ class Request:
         return self.batch_id != self.id
 
     @property
+    def undecided(self) -> list[str]:
+        """The stores in which an operator must say whether a replay may delete."""
+        return [name for name, s in self.stores.items() if s.undecided and not s.waived]
+
+    @property
     def sweep_at(self) -> datetime | None:
         if self.is_open or self.lifting:
             return now() + timedelta(seconds=self.pause) + SWEEP_GRACE
@@ -110,8 +115,10 @@ class Request:
         self.state, self.blocked = self.step, None
 
     def release_fence(self, actor: str | None) -> None:
-        self.reopened_at, self.lifting = now(), True
-        self.events.append(NewEvent("reopened", actor))
+        self.lifting = True
+        if self.reopened_at is None:
+            self.reopened_at = now()
+            self.events.append(NewEvent("reopened", actor))
 
     def status(self) -> DeletionStatus:
         names = sorted(self.stores, key=lambda name: (name != LEDGER, name))
@@ -126,7 +133,7 @@ class Request:
             received_at=self.received_at,
             not_before=self.not_before,
             due_at=self.due_at,
-            overdue=self.is_open and self.due_at < now(),
+            overdue=self.is_open and not self.completed_at and self.due_at < now(),
             completed_at=self.completed_at,
             reopened_at=self.reopened_at,
             lifting=self.lifting,

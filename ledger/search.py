@@ -44,7 +44,7 @@ async def search(
     if overdue or state not in (None, "completed", "cancelled"):
         conditions.append(IS_OPEN)
     if overdue:
-        conditions.append("due_at < now()")
+        conditions.append("due_at < now() AND completed_at IS NULL")
     if state not in (None, "open"):
         where("state = $", state)
     if within:

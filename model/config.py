@@ -34,6 +34,13 @@ class JournalSettings(Section):
     access_key_id: str | None = None
     secret_access_key: SecretStr | None = None
 
+    @field_validator("url")
+    @classmethod
+    def _folder_or_bucket(cls, url: str) -> str:
+        if "://" in url and not re.match(r"s3://[^/]", url):
+            raise ValueError("give a folder, or s3://bucket/prefix")
+        return url
+
 
 class RetrySettings(Section):
     blocked_after_seconds: Annotated[float, Field(ge=0, le=86400)] = 15

@@ -63,6 +63,8 @@ class StoreProgress(BaseModel):
     waived_mappings: dict[str, Decision] = {}
     removed_mappings: list[str] = []
     lifted: bool = False
+    undecided: bool = False
+    """A replay found data here that may date from before the deletion or from after a reopen."""
 
     @property
     def exempt(self) -> bool:

@@ -15,18 +15,24 @@ import asyncpg
 
 from delenda import accepting, waiting
 from delenda.activities import inspection
+from delenda.activities.audit import Auditor
 from delenda.activities.dispatch import Dispatcher, orders_for
 from delenda.activities.runtime import Runtime
 from delenda.lease import DEFAULT_SECONDS, Lease, hold_lease, is_held_within
 from delenda.ledger import holds, receipts, requests
 from delenda.ledger.database import Connection
+from delenda.ledger.memory import jobs
 from delenda.ledger.memory.writer import MemoryWriter
 from delenda.ledger.operations import Operator
 from delenda.ledger.request import Request
+from delenda.ledger.restore import restore
 from delenda.ledger.search import search
 from delenda.model.command import Deletion
 from delenda.model.config import LEDGER
 from delenda.model.errors import Forbidden, NotFound, WouldDeadlock, WrongState
+from delenda.model.ingest import INGEST_WORKFLOW, ingest_workflow_id
+from delenda.model.journal import Audit
+from delenda.model.memory import DeadLetter
 from delenda.model.owners import check_tenant
 from delenda.model.scope import MemoryScope, Target, check_id
 from delenda.model.settings import find_settings
@@ -282,6 +288,24 @@ class Delenda:
         self._allow_everywhere()
         return await inspection.check(self._runtime)
 
+    async def recheck(self, *, days: float | None = None) -> Audit:
+        """Read completed targets back, unless reopened, and delete again what has returned."""
+        self._allow_everywhere()
+        auditor = Auditor(self._runtime, self._dispatcher, "recheck", self._operator.actor)
+        return await auditor.everything(days)
+
+    async def replay(self, *, stores: Sequence[str] = ()) -> Audit:
+        """After a restore: apply the journal, then fence and delete again wherever needed."""
+        self._allow_everywhere()
+        auditor = Auditor(self._runtime, self._dispatcher, "replay", self._operator.actor, stores)
+        journal = self._runtime.journal(self._runtime.registry.current())
+        restored = await restore(self._ledger, journal) if journal else 0
+        return Audit(restored=restored) + await auditor.everything()
+
+    async def decide_replay(self, operation_id: str, *, delete: bool) -> DeletionStatus:
+        """Say whether a reopened target's data, which a replay could not date, goes or stays."""
+        return await self._changed(await self._operator.decide(operation_id, delete=delete))
+
     def lease(
         self, scope: MemoryScope, *, seconds: float = DEFAULT_SECONDS, generation: int | None = None
     ) -> AbstractAsyncContextManager[Lease]:
@@ -294,8 +318,15 @@ class Delenda:
         self._allow(Target.for_scope(scope))
         return await MemoryWriter.open(self._ledger, scope, start_job=self._start_job)
 
+    async def dead_letters(self, *, limit: int = 100) -> builtins.list[DeadLetter]:
+        """The ingest jobs whose attempts ran out, oldest first."""
+        return await jobs.dead_letters(self._ledger, tenant=self._tenant, limit=limit)
+
+    async def retry_dead_letter(self, job_id: str) -> None:
+        await jobs.retry_dead_letter(self._ledger, job_id, tenant=self._tenant)
+
     async def _start_job(self, job_id: UUID) -> None:
-        await self._dispatcher.start("delenda.ingest", str(job_id), f"delenda-ingest-{job_id}")
+        await self._dispatcher.start(INGEST_WORKFLOW, str(job_id), ingest_workflow_id(job_id))
 
     async def _find(self, operation_id: str) -> Request:
         async with self._ledger.database.connection() as connection:

@@ -50,6 +50,14 @@ async def set_up_sql(settings: Settings) -> dict[str, str]:
     return {name: script for name, script in scripts.items() if script}
 
 
+async def begin_new_journal(settings: Settings) -> None:
+    async with aclosing(await Runtime.open(settings)) as runtime:
+        journal = runtime.journal(runtime.registry.current())
+        if journal is None:
+            raise ConfigError("no journal is configured; set `journal` first")
+        await journal.start_again()
+
+
 async def remove_guards(settings: Settings) -> dict[str, list[str]]:
     async with aclosing(Registry(settings)) as registry:
         stores = registry.current().stores

@@ -15,17 +15,20 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 
 from delenda.activities.deletion import DeletionActivities
 from delenda.activities.dispatch import Dispatcher, connect_temporal
+from delenda.activities.recheck import RecheckActivities
 from delenda.activities.redaction import Redaction, describe_failure
 from delenda.activities.runtime import Runtime
 from delenda.ledger import leases, requests
 from delenda.model.settings import Settings
 from delenda.model.steps import bulk_queue
 from delenda.service import memory_worker, webhook
+from delenda.service.schedules import keep_schedules
 from delenda.workflows.deletion import DeletionWorkflow
+from delenda.workflows.recheck import RecheckWorkflow
 
 log = logging.getLogger("delenda.worker")
 
-WORKFLOWS: Sequence[type] = [DeletionWorkflow, *memory_worker.WORKFLOWS]
+WORKFLOWS: Sequence[type] = [DeletionWorkflow, RecheckWorkflow, *memory_worker.WORKFLOWS]
 
 SWEEP_SECONDS = 1
 SHUTDOWN_SECONDS = 10
@@ -67,6 +70,7 @@ def _workers(
     runtime: Runtime, temporal: Client, interceptors: list[Interceptor], shutdown_seconds: float
 ) -> list[Worker]:
     steps, queue = DeletionActivities(runtime).all(), runtime.ledger.task_queue
+    dispatcher = Dispatcher(runtime.settings, queue, temporal)
     shared: dict[str, Any] = {
         "interceptors": interceptors,
         "graceful_shutdown_timeout": timedelta(seconds=shutdown_seconds),
@@ -90,7 +94,7 @@ def _workers(
         Worker(
             temporal,
             task_queue=bulk_queue(queue),
-            activities=steps,
+            activities=[*steps, RecheckActivities(runtime, dispatcher).page],
             max_concurrent_activities=_BATCHES_AT_ONCE,
             **shared,
         ),
@@ -108,11 +112,16 @@ def _chores(
         await dispatcher.wake(await requests.overdue_batches(ledger))
 
     async def schedule() -> None:
-        await memory_worker.ensure_schedules(ledger, temporal, runtime.registry.current().config)
+        await keep_schedules(temporal, ledger.task_queue, runtime.registry.current().config)
+
+    async def flush() -> None:
+        if journal := runtime.journal(runtime.registry.current()):
+            await journal.flush()
 
     return [
         ("sweep requests", sweep, SWEEP_SECONDS),
         ("sweep jobs", lambda: memory_worker.sweep(ledger, temporal), SWEEP_SECONDS),
+        ("flush the journal", flush, SWEEP_SECONDS),
         ("keep schedules", schedule, 60),
         ("drop leases", lambda: leases.drop_expired(ledger), 60),
         ("sort completions", lambda: webhook.sort_completions(runtime), SWEEP_SECONDS),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 from uuid import UUID, uuid4
 
+from delenda.ledger.database import Database
 from delenda.model.config import Section
 from delenda.model.errors import ConfigError, DelendaError, Unavailable
 from delenda.model.owners import Owners
@@ -182,6 +183,10 @@ class Store(ABC, Generic[S]):
     def follows(self) -> Collection[str]:
         """Stores that this one's drain reads. They are drained before it and purged after it."""
         return ()
+
+    def guarded_database(self) -> Database | None:
+        """For a kind that uses Delenda's own guard, the database that holds its fences."""
+        return None
 
     def validate(self, target: Target) -> None:
         """Raise TargetRefused if the target could not be told from someone else. No I/O."""

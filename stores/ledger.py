@@ -9,7 +9,7 @@ from uuid import UUID
 import asyncpg
 
 from delenda.ledger import leases
-from delenda.ledger.database import Connection
+from delenda.ledger.database import Connection, Database
 from delenda.ledger.guard import fences, triggers
 from delenda.ledger.handle import Ledger
 from delenda.ledger.memory.guards import GUARDS
@@ -48,6 +48,9 @@ class LedgerStore(Store[StoreSettings]):
         super().__init__(LEDGER, StoreSettings())
         self._ledger = ledger
         self._database = ledger.database
+
+    def guarded_database(self) -> Database:
+        return self._database
 
     async def fence(self, job: Job) -> None:
         only(await self.fence_many([job]))

@@ -114,6 +114,15 @@ async def standing(connection: Connection, claims: Claims) -> set[UUID]:
     return {row["claim"] for row in await connection.fetch(SQL["standing"], *_names(claims))}
 
 
+async def stages(database: Database, rounds: Mapping[UUID, int]) -> dict[UUID, str]:
+    """How far this database remembers each claim having come: fenced, purged or released."""
+    async with database.connection() as connection:
+        if not await connection.fetchval("SELECT to_regclass('delenda_guard.claims')"):
+            return {}
+        rows = await connection.fetch(SQL["stages"], list(rounds), list(rounds.values()))
+    return {row["id"]: row["stage"] for row in rows}
+
+
 class Purge:
     """A purge's transaction. Delete for the claims in `todo`, and put their counts in `results`."""
 

@@ -90,3 +90,14 @@ JOIN unnest($1::uuid[], $2::integer[]) AS wanted (claim, round) USING (claim, ro
 INSERT INTO delenda_guard.purges (claim, round, counts)
 SELECT claim, round, counts
 FROM jsonb_to_recordset($1) AS result (claim uuid, round integer, counts jsonb)
+
+-- name: stages
+SELECT id, CASE
+    WHEN released THEN 'released'
+    WHEN EXISTS (
+        SELECT FROM delenda_guard.purges p WHERE p.claim = id AND p.round >= wanted.round
+    ) THEN 'purged'
+    ELSE 'fenced'
+END AS stage
+FROM unnest($1::uuid[], $2::integer[]) AS wanted (id, round)
+JOIN delenda_guard.claims USING (id)

@@ -9,11 +9,13 @@ import typer
 
 from delenda.service.cli import (
     deleting,
+    demo,
     importing,
     jobs,
     listing,
     operating,
     proving,
+    restoring,
     running,
     setting_up,
 )
@@ -27,7 +29,7 @@ app = typer.Typer(
 )
 
 _COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
-    "Trying it": {"dev": running.dev},
+    "Trying it": {"demo": demo.demo, "dev": running.dev},
     "Setting up": {"setup": setting_up.setup, "check": setting_up.check},
     "Running": {"worker": running.worker},
     "Deleting": {
@@ -48,7 +50,12 @@ _COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
         "release": operating.release,
         "reopen": operating.reopen,
     },
-    "Proving": {"receipt": proving.receipt, "verify": proving.verify},
+    "Proving": {
+        "receipt": proving.receipt,
+        "verify": proving.verify,
+        "recheck": restoring.recheck,
+        "replay": restoring.replay,
+    },
 }
 
 _commands: dict[str, Callable[..., object]]

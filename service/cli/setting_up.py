@@ -18,14 +18,18 @@ def setup(
     remove_guards: Annotated[
         bool, typer.Option("--remove-guards", help="Take the guards off your tables.")
     ] = False,
+    new_journal: Annotated[
+        bool, typer.Option("--new-journal", help="Also copy all history to an empty journal.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Migrate the ledger, make the first keys and guard the mapped tables. Safe to repeat."""
     from delenda.model.settings import find_settings
     from delenda.service import setup as work
 
-    if (sql and remove_guards) or (store is not None and not sql):
-        fail(InvalidInput("--store goes with --sql, and --remove-guards alone"), as_json, USAGE)
+    if sql + remove_guards + new_journal > 1 or (store is not None and not sql):
+        usage = "give one of --sql (with an optional --store), --remove-guards and --new-journal"
+        fail(InvalidInput(usage), as_json, USAGE)
 
     async def print_sql() -> None:
         scripts = await work.set_up_sql(find_settings())
@@ -42,6 +46,8 @@ def setup(
     async def apply() -> None:
         key, done = ("removed", "removed from") if remove_guards else ("guarded", "in place on")
         tables = await (work.remove_guards if remove_guards else work.set_up)(find_settings())
+        if new_journal:
+            await work.begin_new_journal(find_settings())
         if as_json:
             emit({key: tables})
             return

@@ -14,7 +14,7 @@ async def test_receipt_with_any_one_byte_changed_fails(chat, tmp_path):
     await chat.system.delete(U1, operation_id="op")
     receipt, jwks = await chat.client.receipt("op"), chat.client.jwks()
     assert verify_receipt(receipt, jwks).operation_id == "op"
-    neighbours = {a: b for a, b in zip(ALPHABET, ALPHABET[1:] + "A", strict=True)} | {".": "A"}
+    neighbours = dict(zip(ALPHABET, ALPHABET[1:] + "A", strict=True)) | {".": "A"}
     altered = [receipt[:at] + neighbours[c] + receipt[at + 1 :] for at, c in enumerate(receipt)]
     altered += [receipt[:-1] + last for last in ALPHABET + "=é" if last != receipt[-1]]
     altered += ["", "..", receipt + "=", receipt.rpartition(".")[0] + "."]
