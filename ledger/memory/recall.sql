@@ -78,13 +78,14 @@ SELECT p.*, (
     WHERE t.scope = $1 AND t.source_key = p.source_key AND p.span_start IS NOT NULL
       AND NOT EXISTS (
           SELECT FROM delenda.memory_payloads w
-          WHERE w.scope = $1 AND w.source_key = p.source_key AND w.number = ANY ($3::bigint[])
+          WHERE delenda.memory_key(w.scope, w.source_key) = delenda.memory_key($1, p.source_key)
+            AND w.number = ANY ($3::bigint[])
       )
 ) AS spans
 FROM delenda.memory_payloads p WHERE scope = $1 AND number = $2 AND state = 'active'
 
 -- name: siblings
 SELECT * FROM delenda.memory_payloads
-WHERE scope = $1 AND source_key = $2 AND generation = $3 AND state = 'active'
-  AND number <> ALL ($4::bigint[])
+WHERE delenda.memory_key(scope, source_key) = delenda.memory_key($1, $2::text)
+  AND generation = $3 AND state = 'active' AND number <> ALL ($4::bigint[])
 ORDER BY number

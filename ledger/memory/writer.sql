@@ -10,12 +10,14 @@ WITH one AS MATERIALIZED (
     SELECT id AS scope, delenda.memory_number(id, $2) AS number
     FROM (SELECT (SELECT id FROM delenda.memory_scopes WHERE path = $1)) AS s (id)
 )
-SELECT a.id::text AS record_id, r.kind, b.id::text AS other_id
-FROM one
-JOIN delenda.memory_relations r
-    ON r.scope = one.scope AND (r.number = one.number OR r.other = one.number)
-JOIN delenda.memory_records a ON (a.scope, a.number) = (r.scope, r.number)
-JOIN delenda.memory_records b ON (b.scope, b.number) = (r.scope, r.other)
+SELECT a.id::text AS record_id, r.kind, b.id::text AS other_id FROM one, LATERAL (
+    SELECT * FROM delenda.memory_relations WHERE scope = one.scope AND number = one.number
+    UNION
+    SELECT * FROM delenda.memory_relations
+    WHERE delenda.memory_key(scope, other) = delenda.memory_key(one.scope, one.number)
+) AS r,
+LATERAL (SELECT id FROM delenda.memory_payloads WHERE scope = r.scope AND number = r.number LIMIT 1) a,
+LATERAL (SELECT id FROM delenda.memory_payloads WHERE scope = r.scope AND number = r.other LIMIT 1) b
 ORDER BY r.number, r.other, r.kind
 
 -- name: audit_trail

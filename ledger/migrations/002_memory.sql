@@ -16,6 +16,16 @@ CREATE TABLE delenda.memory_scopes (
 ) WITH (fillfactor = 70);
 CREATE INDEX memory_scopes_with_retention ON delenda.memory_scopes (id) WHERE retention IS NOT NULL;
 
+-- A table has one index that begins with `scope`, and is searched in other ways by these keys.
+-- Given two such indexes, a planner that takes a scope for small would scan all of it in the wrong one.
+CREATE FUNCTION delenda.memory_key(scope bigint, source_key text) RETURNS bytea
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN int8send(scope) || decode(source_key, 'hex');
+
+CREATE FUNCTION delenda.memory_key(scope bigint, number bigint) RETURNS bytea
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN int8send(scope) || int8send(number);
+
 -- Content-free: these stay when a record is forgotten.
 
 CREATE TABLE delenda.memory_closed_epochs (
@@ -96,7 +106,8 @@ CREATE TABLE delenda.memory_payloads (
     content text NOT NULL,
     PRIMARY KEY (scope, number)
 );
-CREATE INDEX memory_payloads_by_source ON delenda.memory_payloads (scope, source_key);
+CREATE INDEX memory_payloads_by_source
+    ON delenda.memory_payloads (delenda.memory_key(scope, source_key));
 -- Every search reads the pending list and some write pays for its flush, so it is kept short.
 CREATE INDEX memory_payloads_by_term ON delenda.memory_payloads USING gin (terms)
     WITH (gin_pending_list_limit = 256);
@@ -114,11 +125,13 @@ CREATE TABLE delenda.memory_citations (
     scope bigint NOT NULL,
     number bigint NOT NULL,
     source_key text COLLATE "C" NOT NULL,
-    -- Left to it by a forgotten record that it was derived from.
-    inherited boolean NOT NULL DEFAULT false,
+    -- Set where this is the own source of a forgotten record, which the records up to this number
+    -- may have been derived from.
+    own_until bigint,
     PRIMARY KEY (scope, number, source_key)
 );
-CREATE INDEX memory_citations_by_source ON delenda.memory_citations (scope, source_key);
+CREATE INDEX memory_citations_by_source
+    ON delenda.memory_citations (delenda.memory_key(scope, source_key));
 
 CREATE TABLE delenda.memory_relations (
     scope bigint NOT NULL,
@@ -127,7 +140,8 @@ CREATE TABLE delenda.memory_relations (
     kind text NOT NULL,
     PRIMARY KEY (scope, number, other, kind)
 );
-CREATE INDEX memory_relations_by_other ON delenda.memory_relations (scope, other);
+CREATE INDEX memory_relations_by_other
+    ON delenda.memory_relations (delenda.memory_key(scope, other));
 
 -- The text of each ingested source.
 CREATE TABLE delenda.memory_sources (
@@ -144,7 +158,8 @@ CREATE TABLE delenda.memory_jobs (
     source_key text COLLATE "C" NOT NULL,
     -- The other IDs that the same content was ingested under.
     alias_keys text[] COLLATE "C" NOT NULL DEFAULT '{}',
-    content_key bytea NOT NULL,
+    -- Keyed by scope and generation too.
+    content_key bytea NOT NULL UNIQUE,
     generation bigint NOT NULL,
     epoch integer NOT NULL,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -154,8 +169,7 @@ CREATE TABLE delenda.memory_jobs (
     error_code text,
     -- When the sweeper should make sure that a queued job has a workflow.
     sweep_at timestamptz NOT NULL,
-    UNIQUE (scope, source_key),
-    UNIQUE (scope, content_key)
+    UNIQUE (scope, source_key)
 );
 CREATE INDEX memory_jobs_to_sweep ON delenda.memory_jobs (sweep_at) WHERE state = 'queued';
 CREATE INDEX memory_jobs_unfinished ON delenda.memory_jobs (scope)
@@ -322,7 +336,7 @@ BEGIN
         RAISE SQLSTATE 'DL012' USING
             MESSAGE = 'this source ID already holds other content; use another source ID';
     END IF;
-    SELECT * INTO job FROM delenda.memory_jobs WHERE scope = s.id AND content_key = new_content;
+    SELECT * INTO job FROM delenda.memory_jobs WHERE content_key = new_content;
     duplicate := FOUND;
     IF duplicate THEN
         PERFORM delenda.memory_enter(of_path, expected, job.source_key || job.alias_keys);

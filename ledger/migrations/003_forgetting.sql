@@ -96,15 +96,17 @@ BEGIN
     END IF;
 END $$;
 
--- Forget some records of a scope, and some ingested sources with their jobs.
+-- Forget some records of a scope, and some ingested sources with their jobs. Of the `traced`
+-- records it is kept what they were derived from, and what was derived from them.
 CREATE FUNCTION delenda.memory_drop(
-    in_scope bigint, doomed bigint[], keys text[], reason text,
+    in_scope bigint, doomed bigint[], traced bigint[], keys text[], reason text,
     OUT records bigint, OUT sources bigint
 ) LANGUAGE plpgsql SET row_security = off SET enable_seqscan = off SET jit = off
 SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     numbers int8multirange;
     quoted text[];
+    untraced bigint[] := ARRAY(SELECT unnest(doomed) EXCEPT SELECT unnest(traced));
 BEGIN
     WITH gone AS (
         DELETE FROM delenda.memory_payloads WHERE scope = in_scope AND number = ANY (doomed)
@@ -120,9 +122,12 @@ BEGIN
     GET DIAGNOSTICS sources = ROW_COUNT;
     DELETE FROM delenda.memory_jobs WHERE scope = in_scope AND source_key = ANY (keys);
     DELETE FROM delenda.memory_vectors WHERE scope = in_scope AND number = ANY (doomed);
-    DELETE FROM delenda.memory_citations WHERE scope = in_scope AND number = ANY (doomed);
-    DELETE FROM delenda.memory_relations WHERE scope = in_scope AND number = ANY (doomed);
-    DELETE FROM delenda.memory_relations WHERE scope = in_scope AND other = ANY (doomed);
+    DELETE FROM delenda.memory_citations WHERE scope = in_scope AND number = ANY (untraced);
+    DELETE FROM delenda.memory_relations WHERE scope = in_scope AND number = ANY (doomed)
+        AND (kind <> 'derived_from' OR number = ANY (untraced));
+    DELETE FROM delenda.memory_relations WHERE kind <> 'derived_from'
+        AND delenda.memory_key(scope, other)
+            = ANY (ARRAY(SELECT delenda.memory_key(in_scope, unnest(doomed))));
 
     IF EXISTS (
         SELECT FROM delenda.memory_payloads WHERE scope = in_scope AND number = ANY (doomed)
@@ -137,15 +142,6 @@ BEGIN
     END IF;
 END $$;
 
--- Which record was derived from which: by a relation, or by citing the other's source.
-CREATE VIEW delenda.memory_derivations WITH (security_invoker) AS
-SELECT scope, number AS child, other AS parent
-FROM delenda.memory_relations WHERE kind = 'derived_from'
-UNION ALL
-SELECT c.scope, c.number, p.number
-FROM delenda.memory_citations c JOIN delenda.memory_payloads p USING (scope, source_key)
-WHERE NOT c.inherited;
-
 -- These sources' keys, with the other names of the same content.
 CREATE FUNCTION delenda.memory_names(in_scope bigint, keys text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE SET row_security = off SET enable_seqscan = off SET jit = off AS $$
@@ -157,31 +153,40 @@ BEGIN
     );
 END $$;
 
--- The records of these sources, and all that were derived from them. Each round follows a source
--- once, however many of its records were reached.
+-- The records of these sources, and all that were derived from them, by a relation or by citing
+-- their source. The way may lead through forgotten records, whose numbers are returned too.
 CREATE FUNCTION delenda.memory_descendants(in_scope bigint, keys text[]) RETURNS bigint[]
-LANGUAGE plpgsql STABLE SET row_security = off SET enable_seqscan = off SET jit = off
-SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+LANGUAGE plpgsql STABLE SET row_security = off SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    roots bytea[] := ARRAY(SELECT delenda.memory_key(in_scope, unnest(keys)));
 BEGIN
     RETURN ARRAY(
-        WITH RECURSIVE reached (number, source_key) AS (
+        -- A row is a record or a source, so a source is followed once for all of its records.
+        WITH RECURSIVE reached (number, source, until) AS (
             (
-                SELECT number, NULL::text COLLATE "C" FROM delenda.memory_payloads
-                WHERE scope = in_scope AND source_key = ANY (keys)
+                SELECT number, NULL::bytea, NULL::bigint FROM delenda.memory_payloads
+                WHERE delenda.memory_key(scope, source_key) = ANY (roots)
                 UNION ALL
-                SELECT number, NULL FROM delenda.memory_citations
-                WHERE scope = in_scope AND source_key = ANY (keys)
+                SELECT number, NULL, NULL FROM delenda.memory_citations
+                WHERE delenda.memory_key(scope, source_key) = ANY (roots)
             )
             UNION
             SELECT step.* FROM reached r, LATERAL (
-                SELECT number, NULL::text COLLATE "C" FROM delenda.memory_relations
-                WHERE scope = in_scope AND other = r.number AND kind = 'derived_from'
+                SELECT number, NULL::bytea, NULL::bigint FROM delenda.memory_relations
+                WHERE delenda.memory_key(scope, other) = delenda.memory_key(in_scope, r.number)
+                  AND kind = 'derived_from'
                 UNION ALL
-                SELECT NULL, source_key FROM delenda.memory_payloads
-                WHERE scope = in_scope AND number = r.number
+                SELECT NULL, delenda.memory_key(scope, source_key), NULL
+                FROM delenda.memory_payloads WHERE scope = in_scope AND number = r.number
                 UNION ALL
-                SELECT number, NULL FROM delenda.memory_citations
-                WHERE scope = in_scope AND source_key = r.source_key AND NOT inherited
+                SELECT NULL, delenda.memory_key(scope, source_key), own_until
+                FROM delenda.memory_citations
+                WHERE scope = in_scope AND number = r.number AND own_until IS NOT NULL
+                UNION ALL
+                SELECT number, NULL, NULL FROM delenda.memory_citations
+                WHERE delenda.memory_key(scope, source_key) = r.source AND own_until IS NULL
+                  AND (number > r.until) IS NOT TRUE
+                OFFSET 0
             ) AS step
         )
         SELECT number FROM reached WHERE number IS NOT NULL
@@ -208,7 +213,11 @@ BEGIN
             SELECT id INTO in_scope FROM delenda.memory_scopes
             WHERE path = delenda.scope_path(parts[1], parts[2], parts[3]);
             keys := delenda.memory_names(in_scope, ARRAY[parts[4]]);
-            records := cardinality(delenda.memory_descendants(in_scope, keys));
+            SELECT count(*) INTO records
+            FROM unnest(delenda.memory_descendants(in_scope, keys)) AS reached, LATERAL (
+                SELECT FROM delenda.memory_payloads WHERE scope = in_scope AND number = reached
+                OFFSET 0
+            ) AS kept;
             SELECT count(*) INTO sources FROM delenda.memory_sources
             WHERE scope = in_scope AND source_key = ANY (keys);
             SELECT count(*) INTO other FROM delenda.memory_jobs
@@ -243,7 +252,8 @@ BEGIN
     LOOP
         keys := delenda.memory_names(source.scope, ARRAY[source.key]);
         RETURN QUERY SELECT source.place, d.records, d.sources FROM delenda.memory_drop(
-            source.scope, delenda.memory_descendants(source.scope, keys), keys, 'source_deleted'
+            source.scope, delenda.memory_descendants(source.scope, keys), '{}', keys,
+            'source_deleted'
         ) AS d;
     END LOOP;
 
@@ -281,41 +291,60 @@ BEGIN
     RETURN s;
 END $$;
 
--- Forget records while those derived from them stay. The survivors inherit their sources, so that
--- a later deletion of one of those still finds them.
+-- Forget records while those derived from them stay. A trace of numbers and source keys stays too,
+-- or a later deletion of a source could not find its way to the survivors.
 CREATE FUNCTION delenda.memory_forget(in_scope bigint, doomed bigint[], keys text[], reason text)
 RETURNS bigint
 LANGUAGE plpgsql SET row_security = off SET enable_seqscan = off SET jit = off
 SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    heirs bigint[];
-    inheritance text[];
+    traced bigint[];
+    source_keys text[];
+    survives boolean;
+    forgotten bigint;
 BEGIN
-    WITH RECURSIVE lineage (heir, ancestor) AS (
-        SELECT child, parent FROM delenda.memory_derivations
-        WHERE scope = in_scope AND parent = ANY (doomed) AND child <> ALL (doomed)
-        UNION
-        SELECT l.heir, d.parent FROM lineage l, LATERAL (
-            SELECT parent FROM delenda.memory_derivations
-            WHERE scope = in_scope AND child = l.ancestor OFFSET 0
-        ) AS d
+    -- Forgetting a record again must leave its trace alone.
+    doomed := ARRAY(
+        SELECT number FROM delenda.memory_payloads WHERE scope = in_scope AND number = ANY (doomed)
+    );
+    -- Each row of `parents` is some of the doomed records, and whether a child of theirs survives.
+    WITH going AS MATERIALIZED (
+        SELECT number, source_key FROM delenda.memory_payloads
+        WHERE scope = in_scope AND number = ANY (doomed)
+    ), parents AS (
+        SELECT ARRAY[number] AS numbers, source_key, (
+            SELECT bool_or(r.number <> ALL (doomed)) FROM delenda.memory_relations r
+            WHERE delenda.memory_key(scope, other) = delenda.memory_key(in_scope, going.number)
+              AND kind = 'derived_from'
+        ) AS survivor
+        FROM going
+        UNION ALL
+        SELECT array_agg(number), source_key, (
+            SELECT bool_or(c.number <> ALL (doomed)) FROM delenda.memory_citations c
+            WHERE delenda.memory_key(scope, c.source_key)
+                = delenda.memory_key(in_scope, going.source_key) AND own_until IS NULL
+        )
+        FROM going GROUP BY source_key
     )
-    SELECT array_agg(heir), array_agg(source_key) INTO heirs, inheritance FROM (
-        SELECT DISTINCT l.heir, rested.source_key FROM lineage l, LATERAL (
-            SELECT source_key FROM delenda.memory_payloads
-            WHERE scope = in_scope AND number = l.ancestor
-            UNION
-            SELECT source_key FROM delenda.memory_citations
-            WHERE scope = in_scope AND number = l.ancestor
-        ) AS own, unnest(delenda.memory_names(in_scope, ARRAY[own.source_key])) AS rested (source_key)
-    ) AS left_behind;
-    IF heirs IS NOT NULL THEN
+    SELECT array_agg(number), array_agg(source_key), bool_or(survivor)
+    INTO traced, source_keys, survives
+    FROM parents, unnest(numbers) AS number WHERE survivor IS NOT NULL;
+
+    IF survives THEN
         INSERT INTO delenda_guard.passes DEFAULT VALUES;
-        INSERT INTO delenda.memory_citations (scope, number, source_key, inherited)
-        SELECT in_scope, unnest(heirs), unnest(inheritance), true ON CONFLICT DO NOTHING;
+        INSERT INTO delenda.memory_citations (scope, number, source_key, own_until)
+        SELECT id, unnest(traced), unnest(source_keys), written
+        FROM delenda.memory_scopes WHERE id = in_scope ON CONFLICT DO NOTHING;
         DELETE FROM delenda_guard.passes WHERE transaction_id = pg_current_xact_id();
+    ELSE
+        traced := '{}';
     END IF;
-    RETURN (delenda.memory_drop(in_scope, doomed, keys, reason)).records;
+    forgotten := (delenda.memory_drop(in_scope, doomed, traced, keys, reason)).records;
+    IF (SELECT min(number) FROM delenda.memory_payloads WHERE scope = in_scope) IS NULL THEN
+        DELETE FROM delenda.memory_citations WHERE scope = in_scope;
+        DELETE FROM delenda.memory_relations WHERE scope = in_scope;
+    END IF;
+    RETURN forgotten;
 END $$;
 
 CREATE FUNCTION delenda.memory_forget_record(

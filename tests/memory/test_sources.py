@@ -75,12 +75,13 @@ async def test_derivation_outlives_a_forgotten_step(memory):
     root = await note(writer, "doc")
     middle = await note(writer, "summaries", [root])
     await note(writer, "digest", [middle])
-    await writer.forget(middle)
-    await writer.erase(root)
-    await note(writer, "summaries", ["doc9"])
-    assert (await memory.delete(source("doc9")))["records"] == 1
-    assert await contents(writer) == ["note of digest"]
-    assert (await memory.delete(source("doc")))["records"] == 1
+    await note(writer, "cites-summaries", ["summaries"])
+    for record in (middle, root):
+        await writer.forget(record)
+        await writer.erase(record)
+    await note(writer, "written-since", ["summaries"])
+    assert (await memory.delete(source("doc")))["records"] == 2
+    assert await contents(writer) == ["note of written-since"]
 
 
 async def test_source_id_is_refused_from_acceptance_until_the_next_generation(memory):

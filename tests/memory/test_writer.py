@@ -168,6 +168,7 @@ async def test_hold_stops_the_writers_deletions_and_a_fence_does_not(memory):
     request = await memory.fence(Target.for_user("bob", tenant="acme"))
     await bob.forget(free.record_id)
     await memory.cancel(request)
+    assert await bob.relations(derived.record_id) == []
     assert (await bob.read_scope()).records == [derived]
 
 
