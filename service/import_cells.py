@@ -26,6 +26,8 @@ _DAMAGE = {
     r"#(n/a|[a-z/0]+[!?]|#+)": "a spreadsheet's error",
     r"#\s.*|(grand |sub)?totals?([:\s].*)?|\(?\d+ (rows?|records?)\)?": "a comment or a total",
     r".*[\xa0\xad\u200b\u200e\u200f\u202a-\u202f\u2060\ufeff].*": "an ID with a hidden character",
+    r".*[\u2013\u2014\u2018\u2019\u201c\u201d\u2026].*": "punctuation that an editor has restyled",
+    r".*[\uff10-\uff19\uff20].*": "an ID typed in full-width characters",
     r".*\ufffd.*": "text that was read in the wrong encoding",
 }
 _KINDS = list(_DAMAGE.values())

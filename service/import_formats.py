@@ -172,7 +172,7 @@ def _find_header(lines: list[str], skip: int) -> tuple[int, str, list[str]]:
                     return at, delimiter, _cells(line, delimiter)
     raise InvalidInput(
         "no header has a column named user; begin the file with one such as tenant,user "
-        "(not user_id), in UTF-8"
+        "(not user_id), or with a JSON object"
     )
 
 

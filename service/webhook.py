@@ -50,9 +50,12 @@ async def post_completions(runtime: Runtime) -> None:
     deadline = time.monotonic() + _PASS_SECONDS
     while webhook and time.monotonic() < deadline:
         claimed = await deliveries.claim(ledger, _AT_ONCE, _CLAIM_SECONDS)
-        async with asyncio.TaskGroup() as group:
-            posts = [group.create_task(_post(ledger, webhook, delivery)) for delivery in claimed]
-        if not any(post.result() for post in posts):
+        posts = (_post(ledger, webhook, delivery) for delivery in claimed)
+        taken = await asyncio.gather(*posts, return_exceptions=True)
+        for result in taken:
+            if isinstance(result, BaseException):
+                raise result
+        if not any(taken):
             return
 
 
