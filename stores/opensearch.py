@@ -166,7 +166,13 @@ class OpenSearchStore(Store[OpenSearchSettings]):
             raise _partial(name)
 
     async def _search(self, name: str, **body: Any) -> Json:
-        whole = {**_EVERY_INDEX, "allow_partial_search_results": "false", "request_cache": "false"}
+        whole = {
+            **_EVERY_INDEX,
+            "allow_partial_search_results": "false",
+            "request_cache": "false",
+            # Under segment replication, a replica can lag behind a refresh.
+            "preference": "_primary",
+        }
         reply = await self._client.search(index=name, body=body, params=whole)
         shards = reply["_shards"]
         if reply["timed_out"] or shards["failed"] or shards["successful"] < shards["total"]:
