@@ -90,7 +90,9 @@ class DeletionActivities:
             for request in loaded:
                 request.pause = _CONFIG_PAUSE_SECONDS
                 if request.is_open and request.state != "held":
-                    request.block(Blocked(code=error.code, store=None, hint=str(error)))
+                    request.block(
+                        Blocked(code=error.code, store=None, hint=f"a worker says: {error}")
+                    )
             await requests.save(connection, ledger.keys, loaded)
         return StepResult(pause_seconds=_CONFIG_PAUSE_SECONDS if loaded else None)
 

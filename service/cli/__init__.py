@@ -11,6 +11,7 @@ from delenda.service.cli import (
     deleting,
     demo,
     importing,
+    init,
     jobs,
     listing,
     operating,
@@ -30,7 +31,7 @@ app = typer.Typer(
 
 _COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
     "Trying it": {"demo": demo.demo, "dev": running.dev},
-    "Setting up": {"setup": setting_up.setup, "check": setting_up.check},
+    "Setting up": {"init": init.init, "setup": setting_up.setup, "check": setting_up.check},
     "Running": {"worker": running.worker},
     "Deleting": {
         "preview": deleting.preview,

@@ -53,9 +53,19 @@ def worker(
     run(work(), as_json)
 
 
-def dev(as_json: Json = False) -> None:
+def dev(
+    port: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=65535, help="For the API and console. Default: 8080 if it is free."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Run PostgreSQL, Temporal, a worker, the API and the console here, until Ctrl-C."""
     from delenda.model.settings import STACK_DIR, stack_settings
+    from delenda.service.api.server import dev_key, serving
+    from delenda.service.local.process import free_port
     from delenda.service.local.stack import LocalStack
     from delenda.service.logs import start_logging
     from delenda.service.setup import set_up, set_up_ledger_alone
@@ -69,12 +79,23 @@ def dev(as_json: Json = False) -> None:
         except DelendaError as error:
             # The stack must run regardless: the tables may be meant for its own database.
             warn(f"delenda: {error}. Then run `delenda setup`.")
-        async with running_worker(settings):
-            places = {"ledger": stack.database_url, "temporal_ui": settings.temporal_ui_url}
+        async with (
+            running_worker(settings) as runtime,
+            serving(settings, port=free_port(8080) if port is None else port) as url,
+        ):
+            await dev_key(runtime.ledger, key_file := STACK_DIR / "api-key")
+            places = {
+                "console": url,
+                "api_key_file": key_file,
+                "database_url": stack.database_url,
+                "temporal_ui": settings.temporal_ui_url,
+            }
             if as_json:
                 emit(places)
             else:
-                say(f"PostgreSQL  {places['ledger']}\nTemporal    {places['temporal_ui']}")
+                say(f"Console and API  {url}  (sign in with the key in {key_file})")
+                say(f"Temporal's UI    {settings.temporal_ui_url}")
+                say(f"PostgreSQL       {stack.database_url}")
                 say("Ready. Commands run in this folder use this stack. Ctrl-C stops it.")
             while not stop.is_set():
                 if failed := stack.failed():
