@@ -2,6 +2,7 @@
 rule_files: [alerts.yaml]
 tests:
   - name: a healthy installation is quiet
+    interval: 1m
     input_series:
       - { series: delenda_ledger_up, values: 1+0x90 }
       - { series: delenda_requests_overdue, values: 0+0x90 }
@@ -14,6 +15,7 @@ tests:
       - { expr: ALERTS, eval_time: 80m, exp_samples: [] }
 
   - name: two workers do not double a count
+    interval: 1m
     input_series:
       - { series: 'delenda_requests_blocked{pod="a",store="app",code="FOREIGN_KEY"}', values: 3+0x20 }
       - { series: 'delenda_requests_blocked{pod="b",store="app",code="FOREIGN_KEY"}', values: 3+0x20 }
@@ -25,6 +27,7 @@ tests:
             exp_annotations: { summary: 3 deletions are blocked by FOREIGN_KEY }
 
   - name: silence and standstill are alarms
+    interval: 1m
     input_series:
       - { series: 'delenda_requests_open{state="accepted"}', values: 1+0x20 }
     alert_rule_test:
@@ -40,6 +43,7 @@ tests:
             exp_annotations: { summary: "Deletions are accepted, but no step runs" }
 
   - name: the first return of data is an alarm
+    interval: 1m
     input_series:
       - { series: 'delenda_data_returned_total{store="app"}', values: _x70 1+0x10 }
     alert_rule_test:
