@@ -206,6 +206,9 @@ async def _unowned(connection: Connection, plan: Plan) -> AsyncIterator[Note]:
                 "ROWS_UNCHECKED",
                 f"{relation} could not be searched for ownerless rows",
             )
+        elif rows[0][0] and await _all_ownerless(connection, bounds):
+            message = f"no row of {relation} has an owner, so no deletion takes any"
+            yield "error", "ROWS_UNOWNED", f"{message}; correct the mapping"
         elif count := rows[0][0]:
             amount = f"{count}{' or more' if count == _ENOUGH else ''}"
             yield (
@@ -214,6 +217,13 @@ async def _unowned(connection: Connection, plan: Plan) -> AsyncIterator[Note]:
                 f"{relation} has rows with no owner ({amount}), which no user's deletion takes; "
                 "give them one, or correct the mapping",
             )
+
+
+async def _all_ownerless(connection: Connection, bounds: list[Bound]) -> bool:
+    """A misspelled JSON key looks like this. In a table that is cleared, so does success."""
+    nobodys = " AND ".join(map(_nobodys, bounds))
+    sql = f"SELECT FROM {bounds[0].sql} AS r WHERE NOT ({nobodys}) LIMIT 1"
+    return not bounds[0].mapping.clear and await briefly(connection, sql) == []
 
 
 def _nobodys(bound: Bound) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from delenda.ledger.database import Connection
 from delenda.ledger.sql import literal
+from delenda.model.owners import OwnerField
 from delenda.model.scope import Target
 from delenda.stores.base import FenceLost, StoreBlocked, StoreError
 from delenda.stores.postgres.plan import Bound
@@ -49,53 +50,81 @@ def respelled(tables: Sequence[Bound], target: Target) -> StoreBlocked | None:
 
 
 def look_alikes(query: Query, tables: Sequence[Bound]) -> Iterator[Doubt]:
-    """Rows that may be the target's, but do not spell its ID."""
+    """Rows that may be the target's, but do not spell its IDs."""
     for bound in with_parents(tables):
-        wanted = selection(bound, query.target)
-        loose = [name for name in wanted if wanted[name] and not bound.fields[name].exact]
-        # In JSON only a number with zeros after its point has a second spelling.
-        loose = [
-            name
-            for name in loose
-            if bound.fields[name].type.fold
-            or any(getattr(t, name).rstrip("0").endswith(".") for t in query.targets)
+        yield from _other_spellings(query, bound)
+        yield from _extra_separators(query, bound)
+        yield from _omitted_fields(query, bound)
+
+
+def _other_spellings(query: Query, bound: Bound) -> Iterator[Doubt]:
+    loose = [
+        name
+        for name, value in selection(bound, query.target).items()
+        if value and any(bound.fields[name].has_twins(getattr(t, name)) for t in query.targets)
+    ]
+    if loose:
+        rows = query.owned(bound, "r", literally=False)
+        differs = " OR ".join(
+            f"{bound.fields[name].text('r')} <> {query.wanted(name, rows.job)}" for name in loose
+        )
+        columns = ", ".join(bound.fields[name].name for name in loose)
+        yield (
+            f"SELECT {rows.job} FROM {rows.where(f'({differs})').sql(f'{bound.sql} AS r')}",
+            StoreBlocked(
+                "ID_RESPELLED",
+                f"{bound.name} ({columns}) holds this ID in another spelling, which its type "
+                "calls equal; cancel, give those rows one spelling, and ask with that one",
+            ),
+        )
+
+
+def _extra_separators(query: Query, bound: Bound) -> Iterator[Doubt]:
+    pattern, wanted = bound.mapping.pattern, selection(bound, query.target)
+    if pattern and pattern.separators and not pattern.namespace and all(wanted.values()):
+        parts = [_like(literal(pattern.literals[0]))]
+        for slot, following in zip(pattern.slots, pattern.literals[1:], strict=True):
+            parts.append(_like(query.wanted(slot, "j.job")) if slot in wanted else "'%'")
+            parts.append(_like(literal(following)))
+        reader = next(iter(bound.fields.values()))
+        conditions = [
+            *query.prefix(bound, "r", "j.job"),
+            f"{reader.value('r')} LIKE ({' || '.join(parts)})",
+            f"{reader.text('r')} IS NULL",
         ]
-        if loose:
-            rows = query.owned(bound, "r", literally=False)
-            differs = " OR ".join(
-                f"{bound.fields[name].text('r')} <> {query.wanted(name, rows.job)}"
-                for name in loose
-            )
-            columns = ", ".join(bound.fields[name].name for name in loose)
-            yield (
-                f"SELECT {rows.job} FROM {rows.where(f'({differs})').sql(f'{bound.sql} AS r')}",
-                StoreBlocked(
-                    "ID_RESPELLED",
-                    f"{bound.name} ({columns}) holds this ID in another spelling, which its type "
-                    "calls equal; cancel, give those rows one spelling, and ask with that one",
-                ),
-            )
-        pattern = bound.mapping.pattern
-        if pattern and pattern.separators and not pattern.namespace and all(wanted.values()):
-            parts = [_like(literal(pattern.literals[0]))]
-            for slot, following in zip(pattern.slots, pattern.literals[1:], strict=True):
-                parts.append(_like(query.wanted(slot, "j.job")) if slot in wanted else "'_%'")
-                parts.append(_like(literal(following)))
-            reader = next(iter(bound.fields.values()))
-            conditions = [
-                *query.prefix(bound, "r", "j.job"),
-                f"{reader.value('r')} LIKE ({' || '.join(parts)})",
-                f"{reader.text('r')} IS NULL",
-            ]
-            yield (
-                f"SELECT j.job FROM {bound.sql} AS r, {query.jobs('j')} "
-                f"WHERE {' AND '.join(conditions)}",
-                StoreBlocked(
-                    "ID_AMBIGUOUS",
-                    f"a {reader.name} in {bound.name} has more separators than its pattern, so it "
-                    "may be this target's or another's; rename or delete it, or map it with via",
-                ),
-            )
+        yield (
+            _jobs_with_rows(query, bound, conditions),
+            StoreBlocked(
+                "ID_AMBIGUOUS",
+                f"a {reader.name} in {bound.name} does not fit its pattern in just one way, so it "
+                "may be this target's or another's; rename or delete it, or map it with via",
+            ),
+        )
+
+
+def _omitted_fields(query: Query, bound: Bound) -> Iterator[Doubt]:
+    wanted = {name for name, value in selection(bound, query.target).items() if value}
+    if omitted := sorted(wanted & bound.mapping.may_omit):
+        conditions = [
+            *(bound.fields[n].near("r", query.wanted(n, "j.job")) for n in wanted - {*omitted}),
+            f"({' OR '.join(f'{text} IS NULL' for text in _texts(bound, omitted))})",
+        ]
+        yield (
+            _jobs_with_rows(query, bound, conditions),
+            StoreBlocked(
+                "OWNER_INCOMPLETE",
+                f"rows of {bound.name} may be the target's, but name no {' or '.join(omitted)}; "
+                "map that table yourself under `tables`, with any_tenant or keep",
+            ),
+        )
+
+
+def _texts(bound: Bound, fields: Sequence[OwnerField]) -> list[str]:
+    return [bound.fields[name].text("r") for name in fields]
+
+
+def _jobs_with_rows(query: Query, bound: Bound, conditions: Sequence[str]) -> str:
+    return f"SELECT j.job FROM {bound.sql} AS r, {query.jobs('j')} WHERE {' AND '.join(conditions)}"
 
 
 def new_keys(query: Query, bound: Bound) -> str:

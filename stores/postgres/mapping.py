@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictBool, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    StrictBool,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from delenda.ledger.sql import identifier
 from delenda.model.config import Section
@@ -17,11 +24,12 @@ from delenda.stores.postgres.patterns import IdPattern
 
 def _printable(text: str) -> str:
     if not text.strip() or not text.isprintable():
-        raise ValueError("must not be blank, or contain a control character")
+        raise ValueError("must not be blank, or contain an invisible character")
     return text
 
 
 Name = Annotated[str, AfterValidator(_printable)]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
 
 
 class Place(Section):
@@ -58,7 +66,7 @@ class TableSettings(Section):
     source: Place | None = None
     via: Via | None = None
     clear: tuple[Name, ...] = Field(default=(), min_length=1)
-    keep: Name | None = None
+    keep: Reason | None = None
     any_tenant: StrictBool = False
     allow_cascade: StrictBool = False
     """A foreign key may take this table's rows although they are someone else's."""
@@ -114,6 +122,8 @@ class TableMapping:
     allow_cascade: bool = False
     optional: bool = False
     """The framework creates this table only when it is first needed."""
+    may_omit: frozenset[OwnerField] = frozenset()
+    """Fields that the framework can leave out of a row that does have an owner."""
     may_precede_parent: bool = False
     """The framework may write a row here before the first row of its parent."""
 

@@ -24,6 +24,8 @@ from delenda.stores.postgres.patterns import IdPattern
 
 Tables = Mapping[Relation, TableMapping]
 
+_MEM0_IDS = ("user_id", "agent_id", "run_id")
+
 
 class _Preset(Section):
     in_schema: Name = Field(default="public", alias="schema")
@@ -107,8 +109,16 @@ class Mem0(_Keyed):
     user: Name | None = "user_id"
 
     def mappings(self, tables: Tables) -> list[TableMapping]:
+        memories = self._by_keys(self.collection, "payload")
         entities = self._by_keys(f"{self.collection}_entities", "payload")
-        return [self._by_keys(self.collection, "payload"), replace(entities, optional=True)]
+        if entities.relation in tables:
+            return [memories]
+        # An entity is shared by all memories with the same IDs of mem0's, and has no other key.
+        omitted = {name for name, place in entities.places.items() if place.key[0] not in _MEM0_IDS}
+        narrower = omitted & {"thread", "source"}
+        places = {name: place for name, place in entities.places.items() if name not in narrower}
+        may_omit = frozenset(omitted - narrower)
+        return [memories, replace(entities, places=places, may_omit=may_omit, optional=True)]
 
 
 class LangChain(_Keyed):

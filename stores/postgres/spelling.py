@@ -157,6 +157,10 @@ class Reader:
         """As `text`, for the guard: it must fail on no row, and must not depend on indexes."""
         return self.text(row)
 
+    def has_twins(self, value: str) -> bool:
+        """Whether `near` can find rows with another spelling that are not this ID's."""
+        return not self.exact
+
     def near(self, row: str, text: str) -> str:
         collate = f" COLLATE {self.column.collation}" if self.column.collation else ""
         return f"{self.value(row)} {self.type.equals} (({self.type.parse(text)}){collate})"
@@ -175,6 +179,9 @@ class JsonReader(Reader):
 
     def guard_text(self, row: str) -> str:
         return f'({self._spelling(self._readable(row))} COLLATE "C")'
+
+    def has_twins(self, value: str) -> bool:
+        return value.rstrip("0").endswith(".")
 
     def near(self, row: str, text: str) -> str:
         document = self._document(row)

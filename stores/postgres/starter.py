@@ -16,7 +16,8 @@ from delenda.stores.postgres.mapping import Place
 from delenda.stores.postgres.spelling import type_of
 from delenda.stores.postgres.survey import Survey, framework, plain, take_survey
 
-_PEOPLE = ("users", "user", "authuser", "appuser", "appusers", "customers", "people", "profiles")
+_USERS = ("users", "user", "authuser", "appuser", "appusers")
+_PEOPLE = ("customers", "people", "profiles", "members")
 _TENANTS = ("tenants", "tenant", "organizations", "organisations", "orgs", "workspaces")
 _THREADS = ("conversations", "conversation", "threads", "thread", "chats", "chat")
 _THREAD_IDS = ("threadid", "conversationid", "chatid")
@@ -90,7 +91,7 @@ class _Guesses:
         tables = [t for t in survey.tables if not t.parents and not _BOOKKEEPING.fullmatch(t.name)]
         own = [t for t in tables if not framework(t) and t.name != "store_vectors"]
         self._plain = [t for t in own if t.kind in "rp" and "." not in t.schema_name]
-        self._people = self._named(_PEOPLE)
+        self._people = self._named(_USERS) or self._other_people()
         self._threads = self._named(_THREADS)
         self._tenants = self._named(_TENANTS)
         # Two such names in one schema are two levels, and only one of them is the tenant.
@@ -114,6 +115,16 @@ class _Guesses:
         found = (t for name in names for t in self._plain if plain(t.name) == name)
         return next((table for table in found if self._identity(table)), None)
 
+    def _other_people(self) -> Table | None:
+        """Customers and the like are the users only if every user ID refers to one."""
+        people = self._named(_PEOPLE)
+        agreed = people and all(
+            any(key.parent == people.oid and place.column in key.on for key in table.references)
+            for table in self._survey.tables
+            for place in self._survey.places(table, clues.USER)
+        )
+        return people if agreed else None
+
     def _identity(self, table: Table) -> list[Place]:
         key = [c for c in self._survey.primary_key(table) if plain(c) not in clues.TENANT]
         key = key or self._survey.primary_key(table)
@@ -123,13 +134,13 @@ class _Guesses:
         places = self._survey.places
         to_people = [
             place
-            for place in places(table, clues.MAYBE_USER)
+            for place in places(table, (*clues.USER, *clues.MAYBE_USER))
             for key in table.references
             if self._people and key.parent == self._people.oid and place.column in key.on
         ]
         found = {
             "tenant": places(table, self._tenant_words)[:1],
-            "user": places(table, clues.USER[:2])[:1] or to_people or places(table, clues.USER)[:1],
+            "user": places(table, clues.SURELY_USER)[:1] or to_people,
             "thread": places(table, _THREAD_IDS)[:1],
         }
         for name, named in (("user", self._people), ("thread", self._threads)):
@@ -155,9 +166,11 @@ class _Guesses:
             names = " or ".join(str(via["table"]) for via, _, _ in parents)
             return self._doubt(table, {"via": parents[0][0]}, f"Its owner may be that of {names}.")
         elif parents and ("user" in parents[0][1] or "user" in places or settle):
-            via, fields, remark = parents[0]
+            via, fields, doubt = parents[0]
             own = {name: place for name, place in values.items() if name not in fields}
-            entry = _Entry({**own, "via": via}, remark=remark, fields=fields | set(own))
+            if doubt:
+                return self._doubt(table, {**own, "via": via}, doubt)
+            entry = _Entry({**own, "via": via}, fields=fields | set(own))
         elif "user" in places:
             doubt = "It has a user but no tenant. This is right only if user IDs are unique."
             return self._doubt(table, {**values, "any_tenant": True}, doubt)
@@ -172,7 +185,7 @@ class _Guesses:
     def _parents(
         self, table: Table, places: Mapping[str, list[Place]]
     ) -> list[tuple[dict[str, object], frozenset[str], str]]:
-        """The likeliest paths to an owner, each with the fields that it gives and a remark."""
+        """The likeliest paths to an owner, each with the fields that it gives and any doubt."""
         links = [(key.parent, key.on, key.cascades, "") for key in table.references]
         if self._threads and not any(link[0] == self._threads.oid for link in links):
             links += [
@@ -183,7 +196,7 @@ class _Guesses:
             ]  # fmt: skip
         users = {place.column for place in places.get("user", ())}
         ranked = []
-        for oid, on, cascades, remark in links:
+        for oid, on, cascades, doubt in links:
             if oid not in self._placed or not all(type_of(table.columns[c]) for c in on):
                 continue
             fields = self._placed[oid].fields
@@ -194,7 +207,9 @@ class _Guesses:
             if "user" not in fields and "tenant" in places:
                 continue
             via: dict[str, object] = {"table": str(self._survey.catalog.tables[oid].relation)}
-            ranked.append((("user" in fields, cascades), ({**via, "on": on}, fields, remark)))
+            ranked.append(
+                (("user" in fields, not doubt, cascades), ({**via, "on": on}, fields, doubt))
+            )
         best = max((rank for rank, _ in ranked), default=None)
         return [path for rank, path in ranked if rank == best]
 
@@ -226,9 +241,9 @@ class _Guesses:
                 'via = { table = "conversations", on = { session_id = "id" } }'
             )
         elif table.name == "store" and preset == "langgraph":
-            entry.remark = 'For the long-term store add its namespaces = ["memories.{user}"].'
             self.tables[str(table.relation)] = _Entry(
-                {"keep": "holds no personal data"}, "LangGraph's store: see namespaces above."
+                {"keep": "holds no personal data"},
+                'LangGraph\'s store. Give its preset namespaces = ["memories.{user}"], or:',
             )
         elif _OWNER_COLUMN.get(preset, "payload") in table.columns:
             if preset == "mem0" and not table.name.endswith("_entities"):
@@ -237,7 +252,7 @@ class _Guesses:
                 names = entry.values.setdefault("table_names", [])
                 assert isinstance(names, list)
                 names.append(table.name.removeprefix("data_"))
-            for name, words in (("tenant", self._tenant_words), ("user", clues.USER)):
+            for name, words in (("tenant", self._tenant_words), ("user", clues.SURELY_USER)):
                 for place in self._survey.places(table, words):
                     if place.key and place.column == _OWNER_COLUMN.get(preset, "payload"):
                         entry.values.setdefault(name, place.key[0])
@@ -250,7 +265,7 @@ class _Guesses:
         if "user" not in entry.values:
             entry.values["user"] = "user_id"
             if preset != "mem0":
-                entry.doubt = "No user's ID was found in its metadata. Which key will hold it?"
+                entry.remark = "No user's ID was found in its metadata. Is this its key?"
         if self._tenant_words and "tenant" not in entry.values:
             entry.values["any_tenant"] = True
             entry.doubt = "It records no tenant. This is right only if user IDs are unique."

@@ -28,8 +28,9 @@ from delenda.stores.postgres.layout import Layout, Reading
 from delenda.stores.postgres.plan import Bound
 from delenda.stores.postgres.rows import KeySource, Query, applies
 
-# A plan must suit the number of keys in hand; and compiling one costs more than it saves.
-TUNING = "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off"
+# A plan must suit the number of keys in hand. And a time limit that the database sets for its
+# application would stop a large purge every time.
+TUNING = "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL statement_timeout = 0"
 
 Troubles = dict[int, StoreError]
 """By the job's number, which counts from 1."""

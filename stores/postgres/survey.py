@@ -16,7 +16,8 @@ from delenda.stores.postgres.mapping import Place
 SQL = queries(__file__)
 
 # Names are compared by `plain`, so user_id, userId and "USER ID" are one.
-USER = ("userid", "useruuid", "uid", "user")
+SURELY_USER = ("userid", "useruuid")
+USER = (*SURELY_USER, "uid", "user")
 MAYBE_USER = ("ownerid", "authorid", "customerid", "memberid", "personid", "profileid")
 PERSONAL = ("email", "useremail", "emailaddress", "username", "createdby", "senderid")
 TENANT = ("tenantid", "tenant", "organizationid", "organisationid", "orgid", "workspaceid")

@@ -48,6 +48,14 @@ async def test_each_fault_is_found_and_named(host):
         before = now
 
 
+async def test_a_misspelled_json_key_is_an_error(host):
+    app = await host(
+        """CREATE TABLE t AS SELECT '{"user_id": 1}'::jsonb meta""",
+        'tables.t.user = { column = "meta", key = "userid" }',
+    )
+    assert [f.code for f in await app.store.check() if f.level == "error"] == ["ROWS_UNOWNED"]
+
+
 async def test_the_suggested_indexes_run_and_satisfy_it(host):
     app = await host(
         """CREATE TABLE "A b" (org text, "Usr" text); CREATE INDEX ON "A b" (org);

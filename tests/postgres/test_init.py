@@ -34,9 +34,7 @@ INSERT INTO approvals SELECT id FROM users;
 INSERT INTO embeddings
 SELECT jsonb_build_object('org_id', org_id, 'user_id', id, 'text', 'private') FROM users;
 """
-OWNED = {
-    *("users", "conversations", "messages", 'Message "Parts', "summaries", "profiles", "embeddings")
-}
+OWNED = {*("users", "conversations", "messages", 'Message "Parts', "profiles", "embeddings")}
 
 
 async def run_init(*arguments, **env):
@@ -49,7 +47,7 @@ async def test_doubtful_tables_are_left_as_comments_and_the_rest_is_placed(host,
     app = await host(SAAS)
     starter = await write_starter(app.url, "postgresql://")
     assert set(starter.mapped) == OWNED | {"organizations", "settings"}
-    assert starter.unplaced == ["approvals", "clicks", "countries"]
+    assert starter.unplaced == ["approvals", "clicks", "countries", "summaries"]
     assert "private" not in starter.text
     tables = tomllib.loads(starter.text)["stores"]["app"]["tables"]
     assert tables["conversations"] == {"tenant": "org_id", "user": "user_id", "thread": "id"}
@@ -61,6 +59,16 @@ async def test_doubtful_tables_are_left_as_comments_and_the_rest_is_placed(host,
     assert set(load(starter.text.encode(), tmp_path).stores["app"].mappings()) == set(
         starter.mapped
     )
+
+
+async def test_an_id_of_something_else_is_not_taken_for_the_users(host):
+    app = await host("""
+        CREATE TABLE customers (id int PRIMARY KEY); CREATE TABLE files (uid int PRIMARY KEY);
+        CREATE TABLE orders (customer_id int REFERENCES customers); CREATE TABLE notes (user_id int)
+    """)
+    assert (await write_starter(app.url, "")).mapped == ["notes"]
+    await app.admin.execute("DROP TABLE notes, files")
+    assert (await write_starter(app.url, "")).mapped == ["customers", "orders"]
 
 
 async def test_a_url_leads_to_a_receipt(host, system):
@@ -79,7 +87,7 @@ async def test_a_url_leads_to_a_receipt(host, system):
         tables.t = {{ user = "usr", any_tenant = true }}"""
     )
     errors = [f.message.split()[0] for f in await system.client.check() if f.level == "error"]
-    assert errors == ["approvals", "clicks"]
+    assert errors == ["approvals", "clicks", "summaries"]
 
     refused = await system.delete(Target.for_user("01", "a"))
     assert (refused.state, refused.blocked.code) == ("blocked", "ID_RESPELLED")
@@ -87,6 +95,6 @@ async def test_a_url_leads_to_a_receipt(host, system):
     deleted = {store.name: store.deleted for store in status.stores}
     assert (status.state, deleted) == ("completed", {"ledger": 0, "app": len(OWNED), "second": 1})
     assert (await system.receipt(status.operation_id)).outcome == "erased"
-    assert await app.values("SELECT conversation_id FROM summaries") == [2]
-    assert await app.refuses("INSERT INTO summaries VALUES (1)")
+    assert await app.values("SELECT conversation_id FROM messages") == [2]
+    assert await app.refuses("INSERT INTO users VALUES (1, 'a')")
     assert await second.values("SELECT usr FROM t") == ["2"]

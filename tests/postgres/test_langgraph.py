@@ -16,6 +16,7 @@ from psycopg.rows import dict_row
 from psycopg_pool import AsyncConnectionPool
 
 from delenda.model.scope import Target
+from delenda.stores.postgres.starter import write_starter
 
 PRESET = 'presets.langgraph.user = "user_id"'
 TABLES = ("checkpoints", "checkpoint_blobs", "checkpoint_writes")
@@ -148,6 +149,22 @@ async def test_a_new_thread_leaves_no_row_in_whichever_order_its_writes_come(hos
         )
 
 
+async def test_a_write_that_races_its_threads_refused_checkpoint_leaves_no_row(host, postgres15):
+    app = await host(server=postgres15)
+    async with saving(app) as one, saving(app) as other:
+        await app.delete("u1")
+        for number in range(60):
+            where = config("u1", f"new {number}")
+            where["configurable"]["checkpoint_id"] = "1"
+            for result in await asyncio.gather(
+                one.aput(where, empty_checkpoint(), {}, {}),
+                other.aput_writes(where, [("said", ["hello"])], "task"),
+                return_exceptions=True,
+            ):
+                assert not isinstance(result, Exception) or result.sqlstate == "DL001"
+    assert await threads(app) == []
+
+
 async def test_a_thread_goes_whole_although_it_was_resumed_without_the_user(host):
     app = await host()
     async with saving(app) as saver:
@@ -155,6 +172,8 @@ async def test_a_thread_goes_whole_although_it_was_resumed_without_the_user(host
         for thread in ("one", "two"):
             await graph.ainvoke({"said": ["hello"]}, config("u1", thread))
         await graph.ainvoke({"said": ["more"]}, {"configurable": {"thread_id": "one"}})
+        assert (await write_starter(app.url, "")).presets == ["langgraph"]
+        assert [finding.code for finding in await app.store.check()] == ["INDEX_MISSING"]
         await app.delete(Target.for_thread("u1", "one"))
         assert await threads(app) == ["two"]
         await graph.ainvoke({"said": ["more"]}, config("u1", "two"))

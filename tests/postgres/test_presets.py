@@ -64,6 +64,15 @@ async def test_mem0_loses_memories_and_entities(host, tmp_path, monkeypatch):
     assert await app.values("SELECT payload ->> 'user_id' FROM mem0") == [
         *("007", "007", "7", "u2", "u2")
     ]
+
+    memory.add("tea", user_id="u2", metadata={"org": "a"}, infer=False)
+    await app.configure('presets.mem0.tenant = "org"')
+    assert (await app.blocked(Target.for_user("u2", "a"))).reason == "OWNER_INCOMPLETE"
+    await app.configure("""presets.mem0.tenant = "org"
+        [tables.mem0_entities]
+        any_tenant = true
+        user = { column = "payload", key = "user_id" }""")
+    assert (await app.delete(Target.for_user("u2", "a"))).keys() == {"mem0", "mem0_entities"}
     memory.close()
 
 

@@ -154,6 +154,18 @@ async def test_rows_that_a_trigger_saves_from_deletion_are_read_back(app):
     assert await app.store.readback(job) == {"notes": 5}
 
 
+async def test_the_applications_time_limit_does_not_stop_a_purge(app):
+    database = await app.admin.fetchval("SELECT current_database()")
+    await app.admin.execute(f"""
+        ALTER DATABASE {database} SET statement_timeout = '1s';
+        CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN PERFORM pg_sleep(1.1); RETURN NULL; END';
+        CREATE TRIGGER slow AFTER DELETE ON notes EXECUTE FUNCTION slow()
+    """)
+    await app.store.close()
+    assert await app.delete(U1) == {"notes": 5}
+
+
 async def test_a_locked_row_is_an_outage_and_leaves_everything(app, connect, monkeypatch):
     monkeypatch.setattr("delenda.ledger.guard.fences.LOCK_TIMEOUT", "SET LOCAL lock_timeout = 50")
     job = await app.drained(U1)

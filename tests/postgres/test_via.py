@@ -157,11 +157,14 @@ async def test_a_kept_parent_names_the_owner_and_stays(host):
     app = await host(
         "CREATE TABLE orders (id int, usr text); CREATE TABLE notes (ord int);"
         "INSERT INTO orders VALUES (1, 'u1'), (2, 'u2'); INSERT INTO notes VALUES (1), (2)",
-        """tables.orders = { user = "usr", keep = "tax law" }
+        """tables.orders = { user = "usr", keep = "§\u00a0147 AO" }
         tables.notes.via = { table = "orders", on = { ord = "id" } }""",
     )
     assert await app.delete("u1") == {"notes": 1}
-    assert (app.store.kept(), list(app.store.mappings())) == ({"orders": "tax law"}, ["notes"])
+    assert (app.store.kept(), list(app.store.mappings())) == (
+        {"orders": "§\u00a0147 AO"},
+        ["notes"],
+    )
     await app.admin.execute("INSERT INTO orders VALUES (3, 'u1')")
     assert await app.values("SELECT id FROM orders") == [1, 2, 3]
     assert await app.refuses("INSERT INTO notes VALUES (3)")
