@@ -44,8 +44,9 @@ async def connect_temporal(settings: Settings, **options: Any) -> Client:
         raise Unavailable(f"cannot reach Temporal at {address}; {advice}") from None
 
 
-def workflow_id(batch_id: object) -> str:
-    return f"delenda-{batch_id}"
+def workflow_id(task_queue: str, batch_id: object) -> str:
+    """A ledger rebuilt from the journal has the same batches, but must not wake the old runs."""
+    return f"{task_queue}-{batch_id}"
 
 
 def orders_for(requests: Iterable[Request]) -> list[Order]:
@@ -70,9 +71,8 @@ class Dispatcher:
         async def work() -> None:
             # After one failure the rest are left to the sweeper, rather than each timing out.
             for order in waiting:
-                if not await self.start(
-                    DELETION_WORKFLOW, order, workflow_id(order.batch_id), WAKE_SIGNAL
-                ):
+                id = workflow_id(self._task_queue, order.batch_id)
+                if not await self.start(DELETION_WORKFLOW, order, id, WAKE_SIGNAL):
                     return
 
         await asyncio.gather(*(work() for _ in range(_CALLS_AT_ONCE)))

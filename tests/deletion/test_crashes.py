@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import pytest
 
-from delenda.activities.dispatch import connect_temporal, workflow_id
 from delenda.ledger.handle import set_up_ledger
 from delenda.model import faults
 from delenda.model.settings import Settings
@@ -29,14 +28,6 @@ async def hold_open(chat, connect):
     return writer
 
 
-async def workflow_of(system, operation_id):
-    async with system.client._ledger.database.connection() as connection:
-        batch_id = await connection.fetchval(
-            "SELECT batch_id FROM delenda.requests WHERE operation_id = $1", operation_id
-        )
-    return (await connect_temporal(system.settings)).get_workflow_handle(workflow_id(batch_id))
-
-
 @pytest.mark.parametrize("point", POINTS)
 async def test_worker_killed_around_each_commit(idle_chat, point):
     doomed = await idle_chat.system.spawn_worker(die_at=point)
@@ -46,7 +37,7 @@ async def test_worker_killed_around_each_commit(idle_chat, point):
         assert await idle_chat.survivors() == OWNERS
     await idle_chat.system.start_worker()
     await idle_chat.assert_deleted_once("op")
-    await (await workflow_of(idle_chat.system, "op")).result()
+    await (await idle_chat.system.workflow("op")).result()
     await idle_chat.assert_deleted_once("op")
 
 
@@ -78,7 +69,7 @@ async def test_purge_whose_reply_is_lost_is_answered_from_its_stored_counts(chat
 
 async def test_terminated_workflow_is_started_again(chat, connect):
     writer = await hold_open(chat, connect)
-    await (await workflow_of(chat.system, "op")).terminate()
+    await (await chat.system.workflow("op")).terminate()
     await writer.execute("ROLLBACK")
     await chat.assert_deleted_once("op")
 

@@ -46,6 +46,7 @@ async def test_marker_is_in_no_history_log_status_receipt_or_dump(idle_chat, pos
     await chat.db.execute("DROP TRIGGER complain ON messages")
     await chat.client.retry("op")
     completed = await system.until("op", "completed")
+    await (await system.workflow("op")).result()
     worker.terminate()
     await worker.wait()
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from delenda import Delenda, verify_receipt
+from delenda.activities.dispatch import connect_temporal, workflow_id
 from delenda.service.setup import set_up
 from delenda.service.worker import running_worker
 from support.servers import eventually
@@ -127,6 +128,12 @@ class System:
         except AssertionError:
             raise AssertionError(f"never reached {wanted}: {latest!r}") from None
         return latest
+
+    async def workflow(self, operation_id):
+        """Temporal's handle on the request's workflow."""
+        request, queue = await self.client._find(operation_id), self.client._ledger.task_queue
+        temporal = await connect_temporal(self.settings)
+        return temporal.get_workflow_handle(workflow_id(queue, request.batch_id))
 
     async def receipt(self, operation_id):
         """What the first receipt says, once its signature has been checked."""
