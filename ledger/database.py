@@ -23,8 +23,10 @@ CONNECT_SECONDS = 10
 
 # Whatever the server's defaults are: a commit must survive a crash, each statement must see
 # what committed before it, and a frozen worker must not keep its locks for ever.
+# Compiling a query takes longer than running ours.
 _SESSION = """
 SET synchronous_commit = on;
+SET jit = off;
 SET default_transaction_isolation = 'read committed';
 SET idle_in_transaction_session_timeout = '60s';
 DO $$ BEGIN

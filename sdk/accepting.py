@@ -72,10 +72,10 @@ async def _terms(
     for deletion in deletions:
         configuration.check_target(deletion.target)
     stores: dict[str, Collection[str]] = {LEDGER: ()}
-    if configuration.exists:
+    if configuration.stores:
         stores |= {name: store.mappings() for name, store in configuration.stores.items()}
     else:
-        # If the worker lacks the file too, these block the request instead of being skipped.
+        # If the worker's file is missing or empty too, these block rather than being skipped.
         stores |= dict.fromkeys(await recorded_stores(runtime.ledger), ())
     return stores, configuration.config.due_days
 
