@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from delenda.ledger import requests
+from delenda.ledger import api_keys, requests
 from delenda.ledger.database import Connection
 from delenda.ledger.handle import Ledger
 from delenda.ledger.keys import sign
@@ -36,6 +36,7 @@ async def complete(ledger: Ledger, ready: Sequence[Request], describe: Describe)
             receipt = _finish(request, generation, first_receipt, describe(request))
             signed.append(sign(receipt.model_dump(mode="json"), signer, MEDIA_TYPE))
         await connection.execute(SQL["store_receipts"], ids, runs, signed)
+        await api_keys.revoke_deleted_tenants(connection, advancing)
         sources = await _release_sources(connection, advancing)
         await requests.save(connection, ledger.keys, [*ready, *sources])
         reach("complete:before_commit")

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import typer
 
 from delenda.service.cli import (
+    api_keys,
     deleting,
     demo,
     importing,
@@ -18,6 +19,7 @@ from delenda.service.cli import (
     proving,
     restoring,
     running,
+    serve,
     setting_up,
 )
 from delenda.service.cli.common import REFUSED, warn
@@ -32,7 +34,7 @@ app = typer.Typer(
 _COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
     "Trying it": {"demo": demo.demo, "dev": running.dev},
     "Setting up": {"init": init.init, "setup": setting_up.setup, "check": setting_up.check},
-    "Running": {"worker": running.worker},
+    "Running": {"worker": running.worker, "serve": serve.serve},
     "Deleting": {
         "preview": deleting.preview,
         "delete": deleting.delete,
@@ -64,6 +66,7 @@ for _panel, _commands in _COMMANDS.items():
     for _name, _command in _commands.items():
         app.command(_name, rich_help_panel=_panel)(_command)
 app.add_typer(jobs.app, name="jobs", rich_help_panel="Operating")
+app.add_typer(api_keys.app, name="api-keys", rich_help_panel="Setting up")
 app.add_typer(proving.keys, name="keys", rich_help_panel="Proving")
 
 

@@ -1,0 +1,188 @@
+"""What the API takes and gives, beyond the values of the model."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from delenda.lease import DEFAULT_SECONDS, MAX_SECONDS
+from delenda.model.errors import Forbidden, InvalidInput
+from delenda.model.memory import MAX_SOURCE_CHARS, Origin
+from delenda.model.scope import DEFAULT_TENANT, MAX_ID_LENGTH, MemoryScope, Target, choose_target
+from delenda.model.status import DeletionStatus, RequestState, Value
+
+MAX_PAGE = 500
+
+
+def _not_null(value: object) -> object:
+    if value is None:
+        raise ValueError("null could mean more than was intended; give an ID or leave it out")
+    return value
+
+
+def _moment(value: Any) -> datetime:
+    # Left to pydantic, "20300131" would be a number of seconds, and so lie in 1970.
+    try:
+        return datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        raise ValueError("give a time with its zone, as in 2030-01-31T09:00:00Z") from None
+
+
+Text = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
+OptionalId = Annotated[Text | SkipJsonSchema[None], BeforeValidator(_not_null)]
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+Count = Annotated[int, Field(ge=0, le=2**53)]
+Seconds = Annotated[float, Field(ge=1, le=MAX_SECONDS)]
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, hide_input_in_errors=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields(cls, given: object) -> object:
+        # Pydantic would name the unknown field, and that name may be someone's ID.
+        if isinstance(given, dict) and not given.keys() <= cls.model_fields.keys():
+            raise ValueError(f"has an unknown field; it takes {', '.join(cls.model_fields)}")
+        return given
+
+
+class Body(Input):
+    model_config = ConfigDict(strict=True)
+
+
+class Owner(Body):
+    tenant: OptionalId = None
+    """Left out, it is the tenant that the key is bound to."""
+    user: OptionalId = None
+    thread: OptionalId = None
+
+
+class ScopeFields(Owner):
+    """One exact scope."""
+
+    def resolve(self, bound: str | None) -> MemoryScope:
+        if self.tenant is None and self.user is None:
+            raise InvalidInput("name the scope's user, its tenant, or both")
+        scope = MemoryScope(self.tenant or bound or DEFAULT_TENANT, self.user, self.thread)
+        if bound not in (None, scope.tenant):
+            raise Forbidden("this caller is bound to another tenant")
+        return scope
+
+
+class TargetFields(Owner):
+    """A user with every thread, unless another field says otherwise."""
+
+    source: OptionalId = None
+    """One source in the scope, and all that was derived from it."""
+    exact: bool = False
+    """The scope alone, and nothing under it."""
+    whole_tenant: bool = False
+    """The whole account. The tenant must be named, also with a key that is bound to it."""
+
+    def resolve(self, bound: str | None) -> Target:
+        # As given first, so that the key's tenant cannot make a target out of an incomplete one.
+        target = choose_target(**self.model_dump())
+        if self.tenant is None and bound is not None:
+            return choose_target(**self.model_dump() | {"tenant": bound})
+        return target
+
+
+class Targeted(Body):
+    target: TargetFields
+
+
+class NewDeletion(Targeted):
+    operation_id: Text | None = None
+    """In place of `Idempotency-Key`, for an ID that a header cannot carry."""
+    reason: Text | None = None
+    reopen: bool = False
+    """Lift the fence on completion."""
+    not_before: Moment | None = None
+    """Fence now, and purge no earlier than this."""
+    received_at: Moment | None = None
+    """When the person asked. The due date counts from it."""
+
+
+class NewHold(Targeted):
+    note: Text | None = None
+
+
+class Filters(Input):
+    state: RequestState | Literal["open"] | None = None
+    store: Text | None = None
+    """Only requests with trouble in this store."""
+    overdue: bool = False
+    cursor: str | None = None
+    """The `next_cursor` of the page before."""
+    limit: int = Field(default=100, ge=1, le=MAX_PAGE)
+
+
+class Search(Filters, Body):
+    tenant: OptionalId = None
+    user: OptionalId = None
+
+
+class RetryAll(Body):
+    store: OptionalId = None
+    """Only requests with trouble in this store."""
+
+
+class Acknowledgement(Body):
+    store: Text | None = None
+    """Left out, it is the store of an acknowledger's key."""
+    generation: Count | None = None
+    """As sent with the purge. An acknowledger's key must give it."""
+    deleted: Count | None = None
+    note: Text | None = None
+
+
+class Waiver(Body):
+    store: Text
+    note: Text | None = None
+
+
+class Renewal(Body):
+    seconds: Seconds = DEFAULT_SECONDS
+
+
+class NewLease(Renewal):
+    scope: ScopeFields
+    generation: Count | None = None
+    """Refuse if the scope has been deleted since this generation."""
+
+
+class NewSource(Body):
+    scope: ScopeFields
+    text: str = Field(min_length=1, max_length=MAX_SOURCE_CHARS)
+    source_id: Text | None = None
+    origin: Origin = "observed"
+    generation: Count | None = None
+    """Refuse if the scope has been deleted since this generation."""
+
+
+class Page(Value):
+    items: list[DeletionStatus]
+    next_cursor: str | None
+    """None on the last page."""
+
+
+class Retried(Value):
+    retried: list[str]
+    """The operation IDs."""
+
+
+class Lease(Value):
+    lease_id: str
+    generation: int
+    seconds: float
+    """Count them from when the call was sent, and renew or stop writing before they pass."""
+
+
+class Health(Value):
+    status: Literal["ok"]

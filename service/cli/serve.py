@@ -1,0 +1,36 @@
+"""`serve`: the HTTP API and the console."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from delenda.service.cli.common import Json, emit, run, say
+from delenda.service.cli.running import stop_signal
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    as_json: Json = False,
+) -> None:
+    """Serve the HTTP API and the console until stopped."""
+    from delenda.model.settings import find_settings
+    from delenda.service.api.server import serving
+    from delenda.service.logs import start_logging
+    from delenda.stores.registry import Registry
+
+    async def work() -> None:
+        stop, settings = stop_signal(), find_settings()
+        Registry(settings).current()  # a bad configuration is refused now, not at the first request
+        async with serving(settings, host=host, port=port) as url:
+            if as_json:
+                emit({"api": url, "console": f"{url}/console"})
+            else:
+                say(f"API      {url}\nConsole  {url}/console")
+            await stop.wait()
+
+    start_logging(as_json=as_json or not sys.stderr.isatty())
+    run(work(), as_json)
