@@ -77,37 +77,44 @@ BEGIN
     END IF;
 END $$;
 
--- Whether any of these fences stands now, whatever the age of the caller's snapshot.
-CREATE FUNCTION delenda_guard.is_fenced(names text[]) RETURNS boolean
-LANGUAGE plpgsql VOLATILE
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+-- The secret never changes. Saying so lets a session read it once, rather than at every write.
+CREATE FUNCTION delenda_guard.constant_secret() RETURNS bytea
+LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
+    secret bytea := (SELECT value FROM delenda_guard.secret WHERE only_row);
+BEGIN
+    IF secret IS NULL THEN
+        RAISE serialization_failure
+            USING MESSAGE = 'this transaction began before Delenda''s guard was installed';
+    END IF;
+    RETURN secret;
+END $$;
+
+-- Whether any of these fences stands now, whatever the age of the caller's snapshot.
+-- The settings keep the plan from depending on how few fences there were when it was made.
+CREATE FUNCTION delenda_guard.is_fenced(names text[]) RETURNS boolean
+LANGUAGE plpgsql VOLATILE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    keys bytea[] := '{}';
+    name text;
     fenced boolean;
 BEGIN
+    FOREACH name IN ARRAY names LOOP
+        keys := keys || delenda_guard.fence_key(delenda_guard.constant_secret(), name);
+    END LOOP;
     IF current_setting('transaction_isolation') IN ('read committed', 'read uncommitted') THEN
-        RETURN EXISTS (
-            SELECT FROM delenda_guard.fences
-            WHERE key = ANY (ARRAY(
-                SELECT delenda_guard.fence_key((SELECT value FROM delenda_guard.secret
-                                                WHERE only_row), name)
-                FROM unnest(names) AS name
-            ))
-        );
+        PERFORM FROM delenda_guard.fences WHERE key = ANY (keys);
+        RETURN FOUND;
     END IF;
     -- The snapshot may predate the fence, but a unique index sees every committed row.
     -- Keys go in order, so that two probes cannot deadlock.
     BEGIN
         INSERT INTO delenda_guard.fences (key)
-        SELECT DISTINCT delenda_guard.fence_key((SELECT value FROM delenda_guard.secret
-                                                 WHERE only_row), name)
-        FROM unnest(names) AS name WHERE name IS NOT NULL ORDER BY 1;
+        SELECT DISTINCT key FROM unnest(keys) AS key WHERE key IS NOT NULL ORDER BY 1;
         RAISE SQLSTATE 'DL000';
     EXCEPTION
         WHEN SQLSTATE 'DL000' THEN fenced := false;
         WHEN unique_violation THEN fenced := true;
-        WHEN not_null_violation THEN
-            RAISE serialization_failure
-                USING MESSAGE = 'this transaction began before Delenda''s guard was installed';
     END;
     RETURN fenced;
 END $$;
