@@ -5,7 +5,7 @@ FROM ${BASE} AS build
 ARG EXTRAS=opensearch,otel,qdrant,redis,s3
 COPY . /source
 RUN python -m venv /opt/delenda \
- && /opt/delenda/bin/pip install --no-cache-dir "/source[${EXTRAS}]"
+ && /opt/delenda/bin/pip install --no-cache-dir --constraint /source/pins.txt "/source[${EXTRAS}]"
 
 FROM ${BASE}
 # A new named volume takes its owner from the folder that it is mounted on.
