@@ -41,13 +41,21 @@ class ApiKey(Value):
     store: str | None
     tenant: str | None = Field(repr=False)
     created_at: datetime
+    created_by: str
 
 
 async def create(
-    ledger: Ledger, name: str, role: str, *, tenant: str | None = None, store: str | None = None
+    ledger: Ledger,
+    name: str,
+    role: str,
+    *,
+    by: str,
+    tenant: str | None = None,
+    store: str | None = None,
 ) -> tuple[ApiKey, str]:
     """The key, and its secret, which cannot be shown again."""
     check_id("key's name", name)
+    check_id("actor", by)
     if role not in ROLES:
         raise InvalidInput(f"the role must be one of {', '.join(ROLES)}")
     if (role == "acknowledger") != (store is not None):
@@ -62,7 +70,7 @@ async def create(
     secret = _mint(keys, _KEY)
     async with ledger.database.connection() as connection:
         row = await connection.fetchrow(
-            SQL["create"], key_id, name, _digest(keys, secret), role, store, path, sealed
+            SQL["create"], key_id, name, _digest(keys, secret), role, store, path, sealed, by
         )
     if row is None:
         raise InvalidInput("a key has that name already; revoke it, or choose another name")
@@ -78,9 +86,11 @@ async def find(ledger: Ledger, secret: str) -> ApiKey | None:
     return await _look_up(ledger, "find", secret)
 
 
-async def revoke(ledger: Ledger, name: str) -> None:
+async def revoke(ledger: Ledger, name: str, *, by: str) -> None:
     async with ledger.database.connection() as connection:
-        if not await connection.fetchval(SQL["revoke"], check_id("key's name", name)):
+        if not await connection.fetchval(
+            SQL["revoke"], check_id("key's name", name), check_id("actor", by)
+        ):
             raise NotFound("no key in force has that name; see `delenda api-keys list`")
 
 
@@ -141,4 +151,5 @@ def _key(keys: Keys, row: asyncpg.Record) -> ApiKey:
         store=row["store"],
         tenant=tenant,
         created_at=row["created_at"],
+        created_by=row["created_by"],
     )

@@ -1,6 +1,6 @@
 -- name: create
-INSERT INTO delenda.api_keys (id, name, digest, role, store, path, sealed_tenant)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
+INSERT INTO delenda.api_keys (id, name, digest, role, store, path, sealed_tenant, created_by)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 ON CONFLICT (name) WHERE revoked_at IS NULL DO NOTHING
 RETURNING *
 
@@ -11,7 +11,7 @@ SELECT * FROM delenda.api_keys WHERE revoked_at IS NULL ORDER BY created_at
 SELECT * FROM delenda.api_keys WHERE digest = $1 AND revoked_at IS NULL
 
 -- name: revoke
-UPDATE delenda.api_keys SET revoked_at = clock_timestamp(), sealed_tenant = NULL
+UPDATE delenda.api_keys SET revoked_at = clock_timestamp(), revoked_by = $2, sealed_tenant = NULL
 WHERE name = $1 AND revoked_at IS NULL
 RETURNING true
 

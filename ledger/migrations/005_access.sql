@@ -11,7 +11,10 @@ CREATE TABLE delenda.api_keys (
     path text COLLATE "C" NOT NULL,
     sealed_tenant bytea,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    created_by text NOT NULL,
     revoked_at timestamptz,
+    -- NULL if the deletion of its tenant revoked it.
+    revoked_by text,
 
     CONSTRAINT acknowledger_has_one_store CHECK ((role = 'acknowledger') = (store IS NOT NULL)),
     CONSTRAINT tenant_is_kept_only_for_use CHECK (

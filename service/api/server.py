@@ -87,7 +87,7 @@ async def dev_key(ledger: Ledger, path: Path) -> str:
             return secret
     taken = any(key.name == "dev" for key in await api_keys.in_force(ledger))
     name = f"dev-{secrets.token_hex(3)}" if taken else "dev"
-    _, secret = await api_keys.create(ledger, name, "operator")
+    _, secret = await api_keys.create(ledger, name, "operator", by="delenda dev")
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:  # mode 0600
         draft.write(secret + "\n")

@@ -10,7 +10,7 @@ import typer
 
 from delenda.model.errors import InvalidInput
 from delenda.service.cli import display
-from delenda.service.cli.common import Json, emit, run, say, warn
+from delenda.service.cli.common import By, Json, emit, run, say, warn
 
 if TYPE_CHECKING:
     from delenda.activities.runtime import Runtime
@@ -28,6 +28,7 @@ def create(
     role: Annotated[str, typer.Option(help="host, operator, read-only or acknowledger.")],
     tenant: Annotated[str | None, typer.Option(help="Confine the key to this tenant.")] = None,
     store: Annotated[str | None, typer.Option(help="An acknowledger's one store.")] = None,
+    by: By = None,
     as_json: Json = False,
 ) -> None:
     """Make a key and print it, this once."""
@@ -40,7 +41,9 @@ def create(
             if store not in known:
                 names = ", ".join(sorted(known)) or "none"
                 raise InvalidInput(f"no store has that name; the configuration has {names}")
-        return await api_keys.create(runtime.ledger, name, role, tenant=tenant, store=store)
+        return await api_keys.create(
+            runtime.ledger, name, role, by=_actor(by), tenant=tenant, store=store
+        )
 
     key, secret = _with_runtime(work, as_json)
     if as_json:
@@ -59,22 +62,31 @@ def list_keys(as_json: Json = False) -> None:
     if as_json:
         emit(keys)
     elif keys:
-        rows = [(k.name, k.role, k.tenant, k.store, display.moment(k.created_at)) for k in keys]
-        display.show(display.table(("name", "role", "tenant", "store", "created"), rows))
+        rows = [
+            (k.name, k.role, k.tenant, k.store, display.moment(k.created_at), k.created_by)
+            for k in keys
+        ]
+        display.show(display.table(("name", "role", "tenant", "store", "created", "by"), rows))
     else:
         say("No key is in force. Make one with `delenda api-keys create`.")
 
 
 @app.command()
-def revoke(name: Annotated[str, typer.Argument()], as_json: Json = False) -> None:
+def revoke(name: Annotated[str, typer.Argument()], by: By = None, as_json: Json = False) -> None:
     """End a key and its console sessions, from their next call on."""
     from delenda.ledger import api_keys
 
-    _with_runtime(lambda runtime: api_keys.revoke(runtime.ledger, name), as_json)
+    _with_runtime(lambda runtime: api_keys.revoke(runtime.ledger, name, by=_actor(by)), as_json)
     if as_json:
         emit({"revoked": name})
     else:
         say(f"Revoked {name}.")
+
+
+def _actor(by: str | None) -> str:
+    from delenda.client import _login
+
+    return by or _login()
 
 
 def _with_runtime(work: Callable[[Runtime], Awaitable[T]], as_json: bool) -> T:
