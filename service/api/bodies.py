@@ -5,8 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from delenda.lease import DEFAULT_SECONDS, MAX_SECONDS
 from delenda.model.errors import Forbidden, InvalidInput
@@ -32,7 +31,11 @@ def _moment(value: Any) -> datetime:
 
 
 Text = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH)]
-OptionalId = Annotated[Text | SkipJsonSchema[None], BeforeValidator(_not_null)]
+OptionalId = Annotated[
+    Text | None,
+    BeforeValidator(_not_null),
+    WithJsonSchema({"type": "string", "minLength": 1, "maxLength": MAX_ID_LENGTH}),
+]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
 Seconds = Annotated[float, Field(ge=1, le=MAX_SECONDS)]
@@ -114,7 +117,7 @@ class NewHold(Targeted):
 
 
 class Filters(Input):
-    state: RequestState | Literal["open"] | None = None
+    state: Literal[RequestState, "open"] | None = None
     store: Text | None = None
     """Only requests with trouble in this store."""
     overdue: bool = False

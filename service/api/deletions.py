@@ -7,7 +7,7 @@ from typing import Annotated
 
 from fastapi import Header, Query, Request, Response
 
-from delenda.model.errors import Forbidden, InvalidInput
+from delenda.model.errors import Forbidden, InvalidInput, NotFound
 from delenda.model.status import DeletionStatus, Event, Hold, Reopened, StorePreview, StoreStatus
 from delenda.service.api import bodies
 from delenda.service.api.access import Caller
@@ -70,16 +70,18 @@ async def list_deletions(
     caller: Reader, filters: Annotated[bodies.Filters, Query()]
 ) -> bodies.Page:
     """Newest first. To filter by tenant or user, use `POST /v1/search`."""
-    return await page(caller, filters)
+    return await _page(caller, filters)
 
 
 @router.post("/v1/search")
 async def search_deletions(caller: Reader, body: bodies.Search) -> bodies.Page:
     """The list, by tenant or user too. It is a POST so that their IDs stay out of URLs."""
-    return await page(caller, body, body.tenant, body.user)
+    if caller.key.tenant is not None and body.tenant not in (None, caller.key.tenant):
+        raise Forbidden("this caller is bound to another tenant")
+    return await _page(caller, body, body.tenant, body.user)
 
 
-async def page(
+async def _page(
     caller: Caller, filters: bodies.Filters, tenant: str | None = None, user: str | None = None
 ) -> bodies.Page:
     found = await caller.client.list(
@@ -88,7 +90,7 @@ async def page(
         user=user,
         store=filters.store,
         overdue=filters.overdue,
-        after=None if filters.cursor is None else _read_cursor(filters.cursor),
+        after=None if filters.cursor is None else await _read_cursor(caller, filters.cursor),
         limit=filters.limit + 1,
     )
     items, cursor = found[: filters.limit], None
@@ -97,10 +99,11 @@ async def page(
     return bodies.Page(items=items, next_cursor=cursor)
 
 
-def _read_cursor(cursor: str) -> str:
+async def _read_cursor(caller: Caller, cursor: str) -> str:
     try:
-        return base64.urlsafe_b64decode(cursor + "==").decode()
-    except ValueError:
+        last = base64.urlsafe_b64decode(cursor + "==").decode()
+        return (await caller.client.status(last)).operation_id
+    except (ValueError, NotFound):
         raise InvalidInput("the cursor is not the next_cursor of any page") from None
 
 

@@ -5,11 +5,15 @@ from __future__ import annotations
 from contextlib import suppress
 from uuid import UUID
 
+from fastapi import Request
+
 from delenda.ledger import leases
-from delenda.model.errors import LeaseLost, StaleGeneration
+from delenda.model.errors import ConfigError, LeaseLost, StaleGeneration
 from delenda.model.memory import IngestJob
+from delenda.model.owners import check_tenant
+from delenda.model.scope import MemoryScope, Target
 from delenda.service.api import bodies
-from delenda.service.api.access import Caller
+from delenda.service.api.access import Caller, gate_of
 from delenda.service.api.limits import SOURCES_PATH
 from delenda.service.api.routing import Requester, keyed_router
 
@@ -17,9 +21,9 @@ router = keyed_router("Writing")
 
 
 @router.post("/v1/leases", status_code=201)
-async def take_lease(caller: Requester, body: bodies.NewLease) -> bodies.Lease:
+async def take_lease(caller: Requester, body: bodies.NewLease, request: Request) -> bodies.Lease:
     """Wrap writes that no trigger can see: refused when fenced, and awaited by the drain."""
-    scope = body.scope.resolve(caller.key.tenant)
+    scope = _scope(request, caller, body.scope)
     lease_id, generation = await leases.take(caller.ledger, scope, body.seconds, body.generation)
     return bodies.Lease(lease_id=str(lease_id), generation=generation, seconds=body.seconds)
 
@@ -49,9 +53,17 @@ async def _extend(caller: Caller, lease_id: str, seconds: float) -> UUID:
 
 
 @router.post(SOURCES_PATH, status_code=202)
-async def ingest_source(caller: Requester, body: bodies.NewSource) -> IngestJob:
+async def ingest_source(caller: Requester, body: bodies.NewSource, request: Request) -> IngestJob:
     """Store a source for a worker to extract. `SOURCE_ID_PURGED` if that ID was deleted."""
-    writer = await caller.client.writer(body.scope.resolve(caller.key.tenant))
+    writer = await caller.client.writer(_scope(request, caller, body.scope))
     if body.generation not in (None, writer.generation):
         raise StaleGeneration("this scope was deleted meanwhile; drop what was read before")
     return await writer.ingest(body.text, source_id=body.source_id, origin=body.origin)
+
+
+def _scope(request: Request, caller: Caller, given: bodies.ScopeFields) -> MemoryScope:
+    """A write filed under a tenant that no deletion may name would escape every deletion."""
+    scope = given.resolve(caller.key.tenant)
+    with suppress(ConfigError):  # a broken file must not stop the host's writes
+        check_tenant(Target.for_scope(scope), gate_of(request).runtime.registry.current().mappings)
+    return scope

@@ -13,7 +13,7 @@ from delenda.service.cli.running import stop_signal
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8080,
     as_json: Json = False,
 ) -> None:
     """Serve the HTTP API and the console until stopped."""
