@@ -16,6 +16,7 @@ from delenda.activities.runtime import Runtime
 from delenda.model.errors import Unavailable
 from delenda.service.api import deletions, limits, monitoring, problems, writing
 from delenda.service.api.access import Gate
+from delenda.service.console import pages, rendering, sessions
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -57,11 +58,16 @@ def create_app(runtime: Runtime) -> FastAPI:
     app.add_middleware(_Surroundings)
     for router in (deletions.router, writing.router, monitoring.router, monitoring.public):
         app.include_router(router)
+    app.include_router(sessions.router)
+    app.include_router(pages.router)
     return app
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    return problems.as_refusal(error).response()
+    refusal = problems.as_refusal(error)
+    if request.scope["path"].startswith(rendering.ROOT):
+        return rendering.refusal_page(refusal)
+    return refusal.response()
 
 
 class _Surroundings:
