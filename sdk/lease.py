@@ -59,7 +59,10 @@ async def hold_lease(
     others = _held.get()
     _held.set((*others, lease))
     deadline = asyncio.timeout_at(asked + seconds * _SAFE_SHARE)
+    abandoned = False
     try:
+        if clock() > asked + seconds * _SAFE_SHARE:
+            raise LeaseLost("the ledger took so long to grant the lease that it ran out; try again")
         async with deadline:
             renewing = asyncio.create_task(_keep_renewing(ledger, lease_id, seconds, deadline))
             try:
@@ -69,15 +72,27 @@ async def hold_lease(
         # A holder that blocked the event loop was never interrupted, but must still be told.
         if deadline.expired() or clock() > (deadline.when() or 0):
             raise LeaseLost(_LOST)
-    except TimeoutError:
-        if deadline.expired():
+    except (TimeoutError, asyncio.CancelledError) as error:
+        # Cancelling an await stops neither a thread nor a call that has been sent, so the lease
+        # is left to expire, as if its holder had died.
+        abandoned = True
+        if isinstance(error, TimeoutError) and deadline.expired():
             raise LeaseLost(_LOST) from None
         raise
     finally:
         lease._ended = True
         _held.set(others)
-        with suppress(Unavailable, TimeoutError):  # it expires by itself
-            await asyncio.wait_for(leases.give_back(ledger, lease_id), seconds)
+        stood = abandoned or await _give_back(ledger, lease_id, seconds)
+    if not stood:
+        raise LeaseLost(_LOST)
+
+
+async def _give_back(ledger: Ledger, lease_id: UUID, seconds: float) -> bool:
+    """False if the lease was no longer there, so that a drain may have passed it."""
+    try:
+        return await asyncio.wait_for(leases.give_back(ledger, lease_id), seconds)
+    except (Unavailable, TimeoutError):
+        return True  # It expires by itself.
 
 
 async def _keep_renewing(

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from delenda import LeaseLost, MemoryScope, ScopeFenced, StaleGeneration, WouldDeadlock
+from delenda.ledger import leases
 from support.chat import OWNERS, U1
 from support.servers import eventually
 
@@ -69,8 +70,34 @@ async def test_holder_that_has_lost_its_lease_is_interrupted(idle_chat):
             await asyncio.Event().wait()
 
 
-async def test_holders_own_timeout_is_not_mistaken_for_a_lost_lease(idle_chat):
-    with pytest.raises(TimeoutError):
+async def test_holder_is_told_of_a_loss_that_no_renewal_had_noticed(idle_chat):
+    with pytest.raises(LeaseLost):
         async with idle_chat.client.lease(SCOPE):
-            raise TimeoutError
-    assert await idle_chat.db.fetchval("SELECT count(*) FROM delenda.leases") == 0
+            await idle_chat.db.execute("UPDATE delenda.leases SET expires_at = now()")
+            await leases.drop_expired(idle_chat.client._ledger)
+
+
+async def test_lease_that_ran_out_on_its_way_is_never_entered(idle_chat, monkeypatch):
+    take, writes = leases.take, []
+
+    async def take_with_a_late_reply(*arguments):
+        taken = await take(*arguments)
+        expired = "SELECT expires_at < now() FROM delenda.leases"
+        await eventually(lambda: idle_chat.db.fetchval(expired))
+        return taken
+
+    monkeypatch.setattr(leases, "take", take_with_a_late_reply)
+    with pytest.raises(LeaseLost):
+        async with idle_chat.client.lease(SCOPE, seconds=1):
+            writes.append("sent before the first await")
+    assert writes == []
+
+
+async def test_lease_outlasts_a_block_that_abandoned_its_write(idle_chat):
+    """A cancelled await stops neither a thread nor a call that has been sent."""
+    for ending, kept in ((ValueError, 0), (TimeoutError, 1), (asyncio.CancelledError, 1)):
+        # The holder's own timeout is not mistaken for a lost lease, either.
+        with pytest.raises(ending):
+            async with idle_chat.client.lease(SCOPE):
+                raise ending
+        assert len(await idle_chat.db.fetch("DELETE FROM delenda.leases RETURNING id")) == kept
