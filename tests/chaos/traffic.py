@@ -101,8 +101,9 @@ class Traffic:
         if order.resubmitted:
             await self._submit(order)
         for case in order.cases:
-            for place in self._dice.sample(PLACES, 2):
-                await self._writers.write(place, self._dice.choice(case.targets))
+            await self._writers.write(self._dice.choice(PLACES), self._dice.choice(case.targets))
+            for owner in case.owners:
+                await self._writers.write("conversations", owner)
         self._past_cases += order.cases
 
     async def _end_of(self, order):
