@@ -54,8 +54,8 @@ class Proposal:
 
     content: str = field(repr=False)
     source_id: str = field(repr=False)
-    origin: Origin
     evidence: Iterable[str] = field(default=(), repr=False)
+    origin: Origin = "observed"
     embedding: Iterable[float] | None = field(default=None, repr=False)
 
 

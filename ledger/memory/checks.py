@@ -57,8 +57,8 @@ def proposal(value: Proposal | Mapping[str, Any]) -> Proposal:
         return value if isinstance(value, Proposal) else Proposal(**value)
     except TypeError:
         raise InvalidInput(
-            "each item of a batch needs content, source_id and origin, "
-            "and may have evidence and embedding"
+            "each item of a batch needs content and source_id, "
+            "and may have evidence, origin and embedding"
         ) from None
 
 

@@ -14,7 +14,7 @@ from delenda.ledger.memory import checks
 from delenda.ledger.memory.place import Place, connection
 from delenda.ledger.sql import queries
 from delenda.model.capture import visible_spans
-from delenda.model.errors import InvalidInput, NotFound
+from delenda.model.errors import InvalidInput, NotFound, SourceIdPurged
 from delenda.model.memory import MAX_SOURCE_CHARS, MAX_SOURCE_MESSAGES, IngestJob, Origin
 from delenda.model.scope import check_id
 
@@ -32,9 +32,9 @@ _SWEEP_AFTER_START = timedelta(seconds=3)
 
 
 async def ingest(
-    place: Place, text: str, origin: Origin, source_id: str | None, start_job: StartJob | None
+    place: Place, content: str, origin: Origin, source_id: str | None, start_job: StartJob | None
 ) -> IngestJob:
-    passage = (checks.origin(origin), checks.text("source's text", text, MAX_SOURCE_CHARS))
+    passage = (checks.origin(origin), checks.text("source's text", content, MAX_SOURCE_CHARS))
     (job,) = await _enqueue(place, [passage], None, source_id, start_job)
     return job
 
@@ -83,19 +83,28 @@ async def _enqueue(
     content_key = place.digest("content", *(part for passage in passages for part in passage))
     if source_id is None:
         source_id = "src-" + place.digest("source ID", content_key.hex())[:16].hex()
-    check_id("source ID", source_id)
-    async with connection(place.ledger) as db:
-        rows = await db.fetch(
-            SQL["ingest"],
-            place.path,
-            place.generation,
-            place.source_key(source_id),
-            place.ledger.keys.seal(source_id.encode(), f"source/{place.path}"),
-            content_key,
-            passages,
-            span_keys,
-            _SWEEP_AFTER_START if start_job else timedelta(0),
-        )
+    source_key = place.source_key(check_id("source ID", source_id))
+    try:
+        async with connection(place.ledger) as db:
+            rows = await db.fetch(
+                SQL["ingest"],
+                place.path,
+                place.generation,
+                source_key,
+                place.ledger.keys.seal(source_id.encode(), f"source/{place.path}"),
+                content_key,
+                passages,
+                span_keys,
+                _SWEEP_AFTER_START if start_job else timedelta(0),
+            )
+    except SourceIdPurged:
+        # The deletion overtook this capture. The next exchange will send its turns as history.
+        if span_keys:
+            async with connection(place.ledger) as db:
+                await db.execute(
+                    SQL["refused"], place.path, place.generation, span_keys, source_key
+                )
+        raise
     if start_job and rows and not rows[0]["duplicate"]:
         # The job is committed, so whatever goes wrong here, the sweeper starts it.
         with suppress(Exception):

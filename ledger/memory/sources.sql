@@ -1,6 +1,10 @@
 -- name: ingest
 SELECT (job).*, duplicate FROM delenda.memory_ingest($1, $2, $3, $4, $5, $6, $7, $8)
 
+-- name: refused
+INSERT INTO delenda.memory_captured (scope, span_key, refused_key)
+SELECT id, unnest($3::bytea[]), $4 FROM delenda.memory_enter($1, $2) ON CONFLICT DO NOTHING
+
 -- name: job
 SELECT j.*, t.sealed_id
 FROM delenda.memory_jobs j

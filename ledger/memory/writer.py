@@ -75,8 +75,8 @@ class MemoryWriter:
         content: str,
         *,
         source_id: str,
-        origin: Origin,
         evidence: Iterable[str] = (),
+        origin: Origin = "observed",
         embedding: Iterable[float] | None = None,
     ) -> MemoryRecord:
         """Add a candidate. `evidence` names the other sources and records that it rests on."""
@@ -94,8 +94,8 @@ class MemoryWriter:
         content: str,
         *,
         source_id: str,
-        origin: Origin,
         evidence: Iterable[str] = (),
+        origin: Origin = "observed",
         embedding: Iterable[float] | None = None,
     ) -> MemoryRecord:
         """As `propose`, but the record is active at once."""
@@ -120,10 +120,10 @@ class MemoryWriter:
         return await self._write(proposals, RecordState.ACTIVE)
 
     async def ingest(
-        self, text: str, *, source_id: str | None = None, origin: Origin = "observed"
+        self, content: str, *, source_id: str | None = None, origin: Origin = "observed"
     ) -> IngestJob:
         """Store a source, and return at once. A worker extracts its records."""
-        return await sources.ingest(self._place, text, origin, source_id, self._start_job)
+        return await sources.ingest(self._place, content, origin, source_id, self._start_job)
 
     async def capture(
         self, request: object, response: object, *, source_id: str | None = None

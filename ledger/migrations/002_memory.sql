@@ -12,6 +12,8 @@ CREATE TABLE delenda.memory_scopes (
     -- The end of the tombstone chain, so that the loss of its last links shows.
     forgotten bigint NOT NULL DEFAULT 0,
     chain_head bytea NOT NULL DEFAULT '',
+    -- Spares the writes of most scopes a look at memory_aliases.
+    has_aliases boolean NOT NULL DEFAULT false,
     retention interval CONSTRAINT retention_is_positive CHECK (retention > '0')
 ) WITH (fillfactor = 70);
 CREATE INDEX memory_scopes_with_retention ON delenda.memory_scopes (id) WHERE retention IS NOT NULL;
@@ -156,7 +158,7 @@ CREATE TABLE delenda.memory_jobs (
     id uuid PRIMARY KEY,
     scope bigint NOT NULL,
     source_key text COLLATE "C" NOT NULL,
-    -- The other IDs that the same content was ingested under.
+    -- The other IDs whose deletion parks this job.
     alias_keys text[] COLLATE "C" NOT NULL DEFAULT '{}',
     -- Keyed by scope and generation too.
     content_key bytea NOT NULL UNIQUE,
@@ -175,13 +177,25 @@ CREATE INDEX memory_jobs_to_sweep ON delenda.memory_jobs (sweep_at) WHERE state 
 CREATE INDEX memory_jobs_unfinished ON delenda.memory_jobs (scope)
     WHERE state IN ('queued', 'parked');
 CREATE INDEX memory_jobs_dead ON delenda.memory_jobs (created_at) WHERE state = 'dead';
-CREATE INDEX memory_jobs_with_aliases ON delenda.memory_jobs (scope) WHERE alias_keys <> '{}';
+
+-- The later IDs that a source's content was ingested under. They outlive its text and its job, since
+-- any of them must still find what was derived from it, and none may bring it back.
+CREATE TABLE delenda.memory_aliases (
+    scope bigint NOT NULL,
+    source_key text COLLATE "C" NOT NULL,
+    first_key text COLLATE "C" NOT NULL,
+    PRIMARY KEY (scope, source_key)
+);
+CREATE INDEX memory_aliases_by_first
+    ON delenda.memory_aliases (delenda.memory_key(scope, first_key));
 
 -- A keyed hash of each captured message. It outlives the message, or else the history that the
 -- next exchange sends again would bring back what was forgotten.
 CREATE TABLE delenda.memory_captured (
     scope bigint NOT NULL,
     span_key bytea NOT NULL,
+    -- Set where it was never stored, because this source was being deleted already.
+    refused_key text COLLATE "C",
     PRIMARY KEY (scope, span_key)
 );
 
@@ -226,6 +240,19 @@ BEGIN
     RETURN locked;
 END $$;
 
+-- These sources' keys, with the other names of the same content.
+CREATE FUNCTION delenda.memory_names(in_scope bigint, keys text[]) RETURNS text[]
+LANGUAGE plpgsql STABLE SET row_security = off SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    keys := keys || ARRAY(
+        SELECT first_key FROM delenda.memory_aliases WHERE scope = in_scope AND source_key = ANY (keys)
+    );
+    RETURN keys || ARRAY(
+        SELECT source_key FROM delenda.memory_aliases WHERE delenda.memory_key(scope, first_key)
+            = ANY (ARRAY(SELECT delenda.memory_key(in_scope, unnest(keys))))
+    );
+END $$;
+
 -- The start of every write.
 CREATE FUNCTION delenda.memory_enter(
     of_path text, expected bigint, source_keys text[] DEFAULT '{}', adding integer DEFAULT 0
@@ -233,9 +260,16 @@ CREATE FUNCTION delenda.memory_enter(
 LANGUAGE plpgsql AS $$
 DECLARE
     keys text[] := string_to_array(of_path, '/');
+    s delenda.memory_scopes;
 BEGIN
     expected := delenda.admit(keys[1], keys[2], keys[3], expected, source_keys);
-    RETURN delenda.memory_lock(of_path, adding);
+    s := delenda.memory_lock(of_path, adding);
+    IF s.has_aliases THEN
+        PERFORM delenda.admit(
+            keys[1], keys[2], keys[3], expected, delenda.memory_names(s.id, source_keys)
+        );
+    END IF;
+    RETURN s;
 END $$;
 
 -- Add records. `source_keys` holds every source that they come from or cite.
@@ -328,24 +362,29 @@ CREATE FUNCTION delenda.memory_ingest(
 LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     s delenda.memory_scopes := delenda.memory_enter(of_path, expected, ARRAY[new_source]);
+    first text := coalesce((
+        SELECT first_key FROM delenda.memory_aliases WHERE scope = s.id AND source_key = new_source
+    ), new_source);
 BEGIN
-    IF EXISTS (
-        SELECT FROM delenda.memory_jobs
-        WHERE scope = s.id AND source_key = new_source AND content_key <> new_content
-    ) THEN
-        RAISE SQLSTATE 'DL012' USING
-            MESSAGE = 'this source ID already holds other content; use another source ID';
-    END IF;
-    SELECT * INTO job FROM delenda.memory_jobs WHERE content_key = new_content;
+    SELECT * INTO job FROM delenda.memory_jobs WHERE scope = s.id AND source_key = first;
     duplicate := FOUND;
     IF duplicate THEN
-        PERFORM delenda.memory_enter(of_path, expected, job.source_key || job.alias_keys);
-        UPDATE delenda.memory_jobs SET alias_keys = alias_keys || new_source
-        WHERE id = job.id AND new_source <> ALL (source_key || alias_keys);
+        IF job.content_key <> new_content THEN
+            RAISE SQLSTATE 'DL012' USING
+                MESSAGE = 'this source ID already holds other content; use another source ID';
+        END IF;
         RETURN NEXT;
         RETURN;
     END IF;
-    IF span_keys IS NOT NULL THEN
+    SELECT * INTO job FROM delenda.memory_jobs WHERE content_key = new_content;
+    duplicate := FOUND;
+    IF span_keys IS NOT NULL AND NOT duplicate THEN
+        DELETE FROM delenda.memory_captured
+        WHERE scope = s.id AND span_key = ANY (span_keys) AND refused_key IS NOT NULL
+          AND NOT EXISTS (
+              SELECT FROM delenda.requests
+              WHERE path = of_path || refused_key || '/' AND state <> 'cancelled'
+          );
         WITH fresh AS (
             INSERT INTO delenda.memory_captured (scope, span_key) SELECT s.id, unnest(span_keys)
             ON CONFLICT DO NOTHING RETURNING span_key
@@ -355,6 +394,20 @@ BEGIN
         IF new_spans IS NULL THEN
             RETURN;
         END IF;
+    END IF;
+    -- An ID that is used again, after its content was forgotten, names only the new content.
+    IF s.has_aliases THEN
+        DELETE FROM delenda.memory_aliases WHERE scope = s.id AND source_key = new_source;
+        DELETE FROM delenda.memory_aliases
+        WHERE delenda.memory_key(scope, first_key) = delenda.memory_key(s.id, new_source);
+    END IF;
+    IF duplicate THEN
+        PERFORM delenda.memory_enter(of_path, expected, ARRAY[job.source_key]);
+        INSERT INTO delenda.memory_aliases VALUES (s.id, new_source, job.source_key);
+        UPDATE delenda.memory_scopes SET has_aliases = true WHERE id = s.id;
+        UPDATE delenda.memory_jobs SET alias_keys = alias_keys || new_source WHERE id = job.id;
+        RETURN NEXT;
+        RETURN;
     END IF;
     INSERT INTO delenda.memory_sources (scope, source_key, sealed_id, spans)
     VALUES (s.id, new_source, new_sealed_id, new_spans);

@@ -46,6 +46,7 @@ BEGIN
            + (SELECT count(*) FROM delenda.memory_citations WHERE scope = ANY (scopes))
            + (SELECT count(*) FROM delenda.memory_relations WHERE scope = ANY (scopes))
            + (SELECT count(*) FROM delenda.memory_jobs WHERE scope = ANY (scopes))
+           + (SELECT count(*) FROM delenda.memory_aliases WHERE scope = ANY (scopes))
            + (SELECT count(*) FROM delenda.memory_captured WHERE scope = ANY (scopes))
     INTO records, sources, other;
 END $$;
@@ -84,6 +85,7 @@ BEGIN
     related AS (DELETE FROM delenda.memory_relations WHERE scope = ANY (scopes) RETURNING scope),
     vectors AS (DELETE FROM delenda.memory_vectors WHERE scope = ANY (scopes)),
     jobs AS (DELETE FROM delenda.memory_jobs WHERE scope = ANY (scopes)),
+    aliases AS (DELETE FROM delenda.memory_aliases WHERE scope = ANY (scopes)),
     captured AS (DELETE FROM delenda.memory_captured WHERE scope = ANY (scopes))
     SELECT scope, size, 0::bigint, size, 0::bigint FROM unnest(emptied, counts) AS e (scope, size)
     UNION ALL SELECT scope, 0, count(*), 0, 0 FROM texts GROUP BY scope
@@ -142,17 +144,6 @@ BEGIN
     END IF;
 END $$;
 
--- These sources' keys, with the other names of the same content.
-CREATE FUNCTION delenda.memory_names(in_scope bigint, keys text[]) RETURNS text[]
-LANGUAGE plpgsql STABLE SET row_security = off SET enable_seqscan = off SET jit = off AS $$
-BEGIN
-    RETURN keys || ARRAY(
-        SELECT unnest(source_key || alias_keys) FROM delenda.memory_jobs
-        WHERE scope = in_scope AND alias_keys <> '{}'
-          AND (source_key || alias_keys) && keys COLLATE "C"
-    );
-END $$;
-
 -- The records of these sources, and all that were derived from them, by a relation or by citing
 -- their source. The way may lead through forgotten records, whose numbers are returned too.
 CREATE FUNCTION delenda.memory_descendants(in_scope bigint, keys text[]) RETURNS bigint[]
@@ -183,6 +174,12 @@ BEGIN
                 FROM delenda.memory_citations
                 WHERE scope = in_scope AND number = r.number AND own_until IS NOT NULL
                 UNION ALL
+                SELECT NULL, delenda.memory_key(scope, first_key), r.until FROM delenda.memory_aliases
+                WHERE scope = in_scope AND source_key = encode(substr(r.source, 9), 'hex')
+                UNION ALL
+                SELECT NULL, delenda.memory_key(scope, source_key), r.until FROM delenda.memory_aliases
+                WHERE delenda.memory_key(scope, first_key) = r.source
+                UNION ALL
                 SELECT number, NULL, NULL FROM delenda.memory_citations
                 WHERE delenda.memory_key(scope, source_key) = r.source AND own_until IS NULL
                   AND (number > r.until) IS NOT TRUE
@@ -190,6 +187,28 @@ BEGIN
             ) AS step
         )
         SELECT number FROM reached WHERE number IS NOT NULL
+    );
+END $$;
+
+-- Whether two paths are sources of one scope, and the deletion of either would take some of what
+-- the other covers: its text under another name, or a record that was derived from both.
+CREATE FUNCTION delenda.memory_shared(one text, other text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    ones text[] := ARRAY[split_part(one, '/', 4)];
+    others text[] := ARRAY[split_part(other, '/', 4)];
+    of_path text := substring(one FROM '^[^/]*/[^/]*/[^/]*/');
+    in_scope bigint;
+BEGIN
+    IF ones = '{""}' OR others = '{""}' OR NOT starts_with(other, of_path) THEN
+        RETURN false;
+    END IF;
+    SELECT id INTO in_scope FROM delenda.memory_scopes WHERE path = of_path;
+    ones := delenda.memory_names(in_scope, ones);
+    RETURN others[1] = ANY (ones) OR EXISTS (
+        SELECT unnest(delenda.memory_descendants(in_scope, ones))
+        INTERSECT
+        SELECT unnest(delenda.memory_descendants(in_scope, delenda.memory_names(in_scope, others)))
     );
 END $$;
 

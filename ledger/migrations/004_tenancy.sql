@@ -40,7 +40,7 @@ BEGIN
         UNION ALL
         SELECT 'memory_' || unnest(ARRAY[
                    'closed_epochs', 'records', 'transitions', 'tombstones', 'purges', 'payloads',
-                   'vectors', 'citations', 'relations', 'sources', 'jobs', 'captured'
+                   'vectors', 'citations', 'relations', 'sources', 'jobs', 'aliases', 'captured'
                ]),
                'EXISTS (SELECT FROM delenda.memory_scopes s WHERE s.id = scope)'
     LOOP

@@ -122,11 +122,75 @@ async def test_same_content_is_one_source_that_goes_by_either_name(memory):
     assert sorted(copy.duplicate for copy in copies) == [False, True, True]
     alias = await writer.ingest("text", source_id="b")
     assert {copy.job_id for copy in copies} == {alias.job_id}
-    with pytest.raises(OperationConflict):
-        await writer.ingest("other text", source_id="a")
-    assert not (await (await memory.writer("bob")).ingest("text", source_id="a")).duplicate
+    for name in "ab":
+        with pytest.raises(OperationConflict):
+            await writer.ingest("other text", source_id=name)
+    bob = await memory.writer("bob")
+    assert not (await bob.ingest("text", source_id="a")).duplicate
     await memory.work(alias)
     assert await memory.delete(source("b")) == {"records": 1, "sources": 1}
+
+    for late in (writer.ingest("text", source_id="a"), note(writer, "summary", ["a"])):
+        with pytest.raises(SourceIdPurged):
+            await late
+    await note(bob, "a")
+    await memory.delete(ANN, reopen=True)
+    await note(await memory.writer(), "a")
+
+
+async def test_derivation_is_followed_through_a_sources_other_name(memory):
+    writer = await memory.writer()
+    root = await note(writer, "doc")
+    await memory.work(await writer.ingest("a digest", source_id="digest"))
+    await writer.ingest("a digest", source_id="copy")
+    await writer.relate((await writer.read_scope()).records[-1].record_id, root, "derived_from")
+    await note(writer, "cites-copy", ["copy"])
+    await note(writer, "bystander")
+    await memory.delete(source("doc"))
+    assert await contents(writer) == ["note of bystander"]
+
+
+async def test_either_name_finds_what_was_derived_from_a_source_that_has_aged_out(memory):
+    writer = await memory.writer()
+    await memory.work(await writer.ingest("text", source_id="a"))
+    await writer.ingest("text", source_id="b")
+    await writer.advance_epoch()
+    await note(writer, "summary", [(await writer.read_scope()).records[0].record_id])
+    await note(writer, "bystander")
+    await writer.forget_epochs([1])
+    await memory.delete(source("b"))
+    assert await contents(writer) == ["note of bystander"]
+
+
+@pytest.mark.parametrize(("reused", "deleted"), ["ab", "ba"])
+async def test_id_used_again_for_other_content_parts_from_its_old_name(memory, reused, deleted):
+    writer = await memory.writer()
+    for name in "ab":
+        await writer.ingest(content="text", source_id=name)
+    await writer.forget_epochs([1])
+    await memory.work(await writer.ingest("bystander", source_id=reused))
+    await memory.delete(source(deleted))
+    assert await contents(writer) == ["bystander"]
+
+
+async def test_sources_are_shared_only_if_deleting_one_takes_from_the_other(memory):
+    writer = await memory.writer()
+    await note(writer, "summary", ["doc", "exhibit"])
+    await note(writer, "apart")
+    for name in ("first", "copy"):
+        await writer.ingest("text", source_id=name)
+    elsewhere = Target.for_source(MemoryScope("acme", "ann", "t"), "exhibit")
+    for one, other, shared in [
+        (source("doc"), source("exhibit"), True),
+        (source("doc"), source("summary"), True),
+        (source("first"), source("copy"), True),
+        (source("doc"), source("apart"), False),
+        (source("doc"), elsewhere, False),
+        (source("doc"), Target.for_user("bob", tenant="acme"), False),
+    ]:
+        paths = [memory.ledger.path(target) for target in (one, other)]
+        for pair in (paths, paths[::-1]):
+            assert await memory.value("SELECT delenda.memory_shared($1, $2)", *pair) is shared
 
 
 @pytest.mark.parametrize("target", [ANN, source("doc")], ids=["user", "source"])
@@ -220,6 +284,23 @@ async def test_history_is_stored_once_and_does_not_bring_back_what_was_deleted(m
 
     assert await contents(writer) == ["I like tea", "Tea it is.", "Saved."]
     assert await in_dump("zzpassport", "zzaddress", "zzreasoning", "zzsystem") == []
+
+
+async def test_exchange_deleted_before_its_capture_does_not_return_as_history(memory, in_dump):
+    writer = await memory.writer()
+    turns = ["zzpassport", "Noted.", "I like tea", "Tea it is.", "And jam", "Jam too."]
+    await memory.delete(source("first"))
+    cancelled = await memory.accept(source("second"))
+    for source_id, shown in [("first", 2), ("second", 4)]:
+        with pytest.raises(SourceIdPurged):
+            await writer.capture(*chat(*turns[:shown]), source_id=source_id)
+    await memory.work(await writer.capture(*chat(*turns)))
+    assert await contents(writer) == turns[4:]
+
+    await memory.cancel(cancelled)
+    await memory.work(await writer.capture(*chat(*turns[:4]), source_id="second"))
+    assert await contents(writer) == turns[4:] + turns[2:4]
+    assert await in_dump("zzpassport") == []
 
 
 async def test_recall_skips_a_bare_refusal_but_its_source_is_kept(memory):

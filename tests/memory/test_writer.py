@@ -133,6 +133,13 @@ async def test_another_scopes_record_does_not_exist(memory):
     assert await ann.get(record.record_id) == record
 
 
+async def test_origin_is_observed_unless_given(memory):
+    writer, given = await memory.writer(), {"content": "tea", "source_id": "s"}
+    made = [await writer.propose(**given), await writer.remember(**given)]
+    made += await writer.propose_many([given])
+    assert {(record.origin, record.trust) for record in made} == {("observed", 0.68)}
+
+
 async def test_lower_trust_never_supersedes_higher(memory):
     writer = await memory.writer()
     for old, new in itertools.product(limits.TRUST, repeat=2):
