@@ -18,6 +18,7 @@ from delenda.service.cli import (
     operating,
     proving,
     restoring,
+    roles,
     running,
     serve,
     setting_up,
@@ -67,6 +68,7 @@ for _panel, _commands in _COMMANDS.items():
         app.command(_name, rich_help_panel=_panel)(_command)
 app.add_typer(jobs.app, name="jobs", rich_help_panel="Operating")
 app.add_typer(api_keys.app, name="api-keys", rich_help_panel="Setting up")
+app.add_typer(roles.app, name="roles", rich_help_panel="Setting up")
 app.add_typer(proving.keys, name="keys", rich_help_panel="Proving")
 
 

@@ -31,7 +31,7 @@ def list_jobs(
     """List the dead letters, oldest first."""
     from delenda.ledger.memory import jobs
 
-    found = _with_ledger(
+    found = with_ledger(
         lambda ledger: jobs.dead_letters(ledger, tenant=tenant, limit=limit + 1), as_json
     )
     if as_json:
@@ -65,14 +65,14 @@ def retry(
         await jobs.retry_dead_letter(ledger, job_id, tenant=tenant)
         return 1
 
-    queued = _with_ledger(work, as_json)
+    queued = with_ledger(work, as_json)
     if as_json:
         emit({"queued": queued})
     else:
         say(f"Queued {queued} job(s).")
 
 
-def _with_ledger(work: Callable[[Ledger], Awaitable[T]], as_json: bool) -> T:
+def with_ledger(work: Callable[[Ledger], Awaitable[T]], as_json: bool) -> T:
     from delenda.ledger.handle import Ledger
     from delenda.model.settings import find_settings
 

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from delenda import Fact
 from delenda.model.errors import InvalidToken, ScopeFenced, StaleGeneration
-from delenda.model.memory import Fact
 from delenda.model.scope import Target
 
 

@@ -1,17 +1,20 @@
+import asyncio
 from dataclasses import replace
 from urllib.parse import urlsplit
 from uuid import uuid4
 
 import asyncpg
 import pytest
+from typer.testing import CliRunner
 
 from delenda.ledger import leases
 from delenda.ledger.handle import Ledger, set_up_ledger
-from delenda.ledger.memory.tenancy import grant_application_role, tenant_key
+from delenda.ledger.memory.tenancy import grant_application_role
 from delenda.ledger.notes import SealedNotes
 from delenda.model.errors import ConfigError, NotFound, WrongState
 from delenda.model.scope import MemoryScope, Target
 from delenda.model.settings import Settings
+from delenda.service.cli import app
 from delenda.stores.base import StoreBlocked
 
 
@@ -41,6 +44,7 @@ async def fill(memory, tenant):
     await writer.confirm(record.record_id)
     await writer.remember(**first, evidence=[record.record_id])
     await writer.capture([{"role": "user", "content": "hello"}], None)
+    await writer.capture([{"role": "user", "content": "hello"}], None, source_id="copy")
     await writer.advance_epoch()
     await leases.take(memory.ledger, MemoryScope(tenant, "bob"), 60)
     await memory.hold(Target.for_user("bob", tenant=tenant))
@@ -68,13 +72,20 @@ async def test_application_role_sees_no_other_tenants_rows(memory, ledger_settin
 
     bound_name, _, bound_url = await new_role(admin, url)
     pooled_name, _, pooled_url = await new_role(admin, url)
-    await grant_application_role(memory.ledger, bound_name, tenant="acme")
-    await grant_application_role(memory.ledger, pooled_name)
+    env = {"DELENDA_DATABASE_URL": url, "DELENDA_KEYS_DIR": str(ledger_settings.keys_dir)}
+
+    async def roles(*arguments):
+        return await asyncio.to_thread(CliRunner().invoke, app, ["roles", *arguments], env=env)
+
+    assert (await roles("grant", bound_name, "--tenant", "acme")).exit_code == 0
+    assert (await roles("grant", bound_name)).exit_code == 2
+    assert (await roles("grant", pooled_name, "--unbound")).exit_code == 0
+    key = (await roles("tenant-key", "globex")).stdout.strip()
     bound, pooled = await connect(bound_url), await connect(pooled_url)
     assert await rows(bound) == acme
     assert not any(await rows(pooled))
     assert await pooled.fetch("SELECT tenant_key FROM delenda.application_roles") == [(None,)]
-    for setting, seen in [(tenant_key(memory.ledger, "globex"), globex), ("", [set()] * len(acme))]:
+    for setting, seen in [(key, globex), ("", [set()] * len(acme))]:
         for connection in (bound, pooled):
             await connection.execute("SELECT set_config('delenda.tenant_key', $1, false)", setting)
         assert (await rows(bound), await rows(pooled)) == (acme, seen)
