@@ -17,6 +17,7 @@ from delenda.model.ingest import ingest_workflow_id
 from delenda.model.scope import MemoryScope, Target
 from delenda.service import memory_worker
 from delenda.service.cli import jobs
+from delenda.service.schedules import keep_schedules
 from support.servers import eventually
 
 ANN, BOB = MemoryScope("acme", "ann"), MemoryScope("acme", "bob")
@@ -163,7 +164,7 @@ async def test_killed_workers_job_is_finished_unless_it_was_deleted(hosted, clie
 async def test_retention_runs_on_a_schedule_that_follows_the_configuration(
     idle_system, ledger, client
 ):
-    await memory_worker.ensure_schedules(ledger, client, Config())
+    await keep_schedules(client, ledger.task_queue, Config())
     ann, bob = await idle_system.client.writer(ANN), await idle_system.client.writer(BOB)
     for writer, window in [(ann, timedelta(milliseconds=1)), (bob, timedelta(days=1))]:
         await writer.remember("tea", source_id="s", origin="user")
