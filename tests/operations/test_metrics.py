@@ -19,10 +19,15 @@ async def scrape(ledger, **options):
 
 async def test_gauges_count_what_is_open_blocked_and_overdue(idle_system, ledger, connect):
     client, db = idle_system.client, await connect(idle_system.url)
-    for name, days in {"new": 0, "soon": 28, "late": 40, "stuck": 0, "dropped": 40}.items():
+    ages = {"new": 0, "soon": 28, "late": 40, "stuck": 0, "dropped": 40}
+    for name, days in (ages | {"rechecked soon": 28, "rechecked late": 40}).items():
         received = datetime.now(UTC) - timedelta(days=days)
         await client.delete(Target.for_user(name), operation_id=name, received_at=received)
     await client.cancel("dropped")
+    await db.execute(
+        """UPDATE delenda.requests SET state = 'fencing', cause = 'recheck', completed_at = now()
+           WHERE operation_id LIKE 'rechecked%'"""
+    )
     await db.execute(
         """UPDATE delenda.requests SET state = 'blocked', created_at = now() - interval '1 hour',
                sweep_at = now() - interval '10 minutes',
@@ -33,7 +38,7 @@ async def test_gauges_count_what_is_open_blocked_and_overdue(idle_system, ledger
     values = await scrape(ledger)
 
     opened = {key[1]: n for key, n in values.items() if key[0] == "requests_open" and n}
-    assert opened == {"accepted": 3, "blocked": 1}
+    assert opened == {"accepted": 3, "fencing": 2, "blocked": 1}
     assert values["requests_open", "held"] == 0
     assert values["requests_blocked", "STORE_UNAVAILABLE", "app"] == 1
     assert (values["requests_overdue",], values["requests_due_soon",]) == (1, 1)
@@ -41,7 +46,7 @@ async def test_gauges_count_what_is_open_blocked_and_overdue(idle_system, ledger
     assert 600 <= values["sweep_lag_seconds",] < 900
     assert values["ledger_up",] == 1
     assert ("events_unjournaled",) not in values
-    assert (await scrape(ledger, journal=True))["events_unjournaled",] == 6
+    assert (await scrape(ledger, journal=True))["events_unjournaled",] == 8
 
 
 async def test_an_unreadable_ledger_shows_as_down_and_not_as_nothing_open(ledger):
