@@ -12,6 +12,7 @@ from functools import lru_cache
 from delenda.model.errors import InvalidInput
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_MISDECODED = "text that was read in the wrong encoding"
 _QUOTE = "['\"\u2018\u2019\u201c\u201d]"
 
 # Each of these is a valid ID, but far more often what is left of another one.
@@ -27,8 +28,9 @@ _DAMAGE = {
     r"#\s.*|(grand |sub)?totals?([:\s].*)?|\(?\d+ (rows?|records?)\)?": "a comment or a total",
     r".*[\xa0\xad\u200b\u200e\u200f\u202a-\u202f\u2060\ufeff].*": "an ID with a hidden character",
     r".*[\u2013\u2014\u2018\u2019\u201c\u201d\u2026].*": "punctuation that an editor has restyled",
-    r".*[\uff10-\uff19\uff20].*": "an ID typed in full-width characters",
-    r".*\ufffd.*": "text that was read in the wrong encoding",
+    r".*[\uff01-\uff5e].*": "an ID typed in full-width characters",
+    r".+[,;]": "an ID with a list's separator after it",
+    r".*\ufffd.*": _MISDECODED,
 }
 _KINDS = list(_DAMAGE.values())
 _DAMAGED = re.compile("|".join(f"(?P<k{i}>{p})" for i, p in enumerate(_DAMAGE)), re.IGNORECASE)
@@ -54,9 +56,19 @@ def doubt_about(value: str) -> str | None:
         kind = _KINDS[int(str(match.lastgroup)[1:])]
     elif not unicodedata.is_normalized("NFC", value):
         kind = "text whose accents were split from their letters"
+    elif _is_misdecoded(value):
+        kind = _MISDECODED
     else:
         return None
     return f"looks like {kind}; correct it, or pass --literal-ids if the ID really is so"
+
+
+def _is_misdecoded(value: str) -> bool:
+    """Excel opens UTF-8 that has no byte-order mark as Windows-1252, and saves what it showed."""
+    try:
+        return value.encode("cp1252").decode() != value
+    except UnicodeError:
+        return False
 
 
 def parse_time(text: str, order: DateOrder | None, zone: tzinfo | None) -> datetime:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path
@@ -67,6 +67,7 @@ def read_sheet(path: Path, options: Options) -> Sheet:
         except InvalidInput as error:
             problems.append(Problem(line, str(error)))
     if not options.literal_ids:
+        problems += _respelled_tenants(rows)
         for column in _ID_COLUMNS:
             problems += _rounded(column, _numbers(table, column))
             notes += _unpadded(column, _numbers(table, column))
@@ -92,6 +93,19 @@ def _row(line: int, cells: Mapping[str, str], columns: Collection[str], options:
         operation_id,
         parse_time(when, options.date_order, options.zone) if when else None,
     )
+
+
+def _respelled_tenants(rows: Iterable[Row]) -> Iterator[Problem]:
+    """Tenants repeat, so the other rows can show that one was capitalised or given a full stop."""
+    first: dict[str, Row] = {}
+    for row in rows:
+        other = first.setdefault(row.target.tenant.casefold().rstrip("."), row)
+        if other.target.tenant != row.target.tenant:
+            yield Problem(
+                row.line,
+                f"the tenant differs from line {other.line}'s only in case or a full stop; "
+                "correct one, or pass --literal-ids if they really are two tenants",
+            )
 
 
 def _numbers(table: Table, column: str) -> dict[int, str]:

@@ -64,7 +64,7 @@ def test_ids_stay_text(read):
     [
         *("1.23E+15", "1,23E+15", "7.0", "1,234", "1 234 567", "1234567890123450000", "1-Mar"),
         *(" u1", "u1\xa0", "u\u200b1", "zo\ufffd", "zoe\u0308", "'007", '="007"', "'u1'"),
-        *("o\u2019neil", "a\u2013b", "\uff17"),
+        *("o\u2019neil", "a\u2013b", "\uff17", "\uff55\uff53", "zo\xc3\xab", "u1;", "u1,"),
         *("NULL", "nan", "#N/A", "#REF!", "Total", "(2 rows)", "# exported"),
     ],
 )
@@ -74,6 +74,14 @@ def test_an_id_that_looks_damaged_is_refused_unless_said_to_be_literal(read, dam
     assert problem.line == 3
     assert "--literal-ids" in problem.message
     assert targets(read(content, literal_ids=True))[1].user == damaged
+
+
+@pytest.mark.parametrize("respelled", ["Acme", "acme."])
+def test_a_tenant_spelled_two_ways_is_refused_unless_said_to_be_literal(read, respelled):
+    content = f"tenant,user\nacme,u1\nAcme Inc.,u1\n{respelled},u2\n"
+    (problem,) = read(content).problems
+    assert (problem.line, "line 2's" in problem.message) == (4, True)
+    assert targets(read(content, literal_ids=True))[2].tenant == respelled
 
 
 def test_a_long_id_may_end_in_zeros_among_others_that_do_not(read):
