@@ -6,13 +6,16 @@ from contextlib import aclosing
 from datetime import datetime
 
 import pytest
+from typer.testing import CliRunner
 
 from delenda import Target
 from delenda.activities.runtime import Runtime
 from delenda.ledger.keys import Keys
+from delenda.service.cli import app
 from delenda.service.import_rows import Options, read_sheet
 from delenda.service.importing import derived_id, follow, make_plan
 from support.chat import BYSTANDERS, OWNERS, U1, Chat
+from support.system import Result
 
 
 @pytest.fixture
@@ -34,6 +37,15 @@ def plan(runtime, tmp_path):
     return plan
 
 
+async def cli(system, *arguments):
+    """`delenda import` in this process."""
+    env = system.environment() | {"DELENDA_CONFIG": str(system.settings.config_path)}
+    done = await asyncio.to_thread(
+        CliRunner().invoke, app, ["import", *map(str, arguments)], env=env, catch_exceptions=False
+    )
+    return Result(done.exit_code, done.stdout, done.stderr)
+
+
 def write(folder, text):
     (folder / "requests").write_text(text)
     return folder / "requests"
@@ -51,7 +63,7 @@ async def test_a_file_is_deleted_and_importing_it_again_adds_nothing(chat):
         "tenant,user,received_at\nacme,u1,2025-01-31T09:00:00Z\nacme,typo,\n"
         "acme,u1,2025-01-31T10:00:00+01:00\n",
     )
-    first = await system.cli("import", file, "--wait", "--json")
+    first = await cli(system, file, "--wait", "--json")
     assert first.code == 0, first.err
     assert (first.json["new"], first.json["duplicates"]) == (2, 1)
     assert first.json["outcomes"] == {"erased": 1, "not_found": 1}
@@ -64,7 +76,7 @@ async def test_a_file_is_deleted_and_importing_it_again_adds_nothing(chat):
 
     resaved = "\ufeffUser;Tenant;Received at\r\ntypo;acme;\r\nu1;acme;31.01.2025 10:00\r\n"
     file = write(system.folder, resaved)
-    again = await system.cli("import", file, "--timezone", "Europe/Paris", "--wait")
+    again = await cli(system, file, "--timezone", "Europe/Paris", "--wait")
     assert again.code == 0, again.err
     assert "Accepted: 0. Already known: 2." in again.out
     assert len(await chat.client.list()) == 2
@@ -78,10 +90,8 @@ async def test_one_bad_line_stops_every_row_and_a_dry_run_finds_the_same(chat):
         "tenant,user,operation_id,received_at\nacme,u1,a,\nacme,u2,a,\n,u3,b,\nacme,u4,taken,\n"
         "acme,u5,c,2999-01-01\n",
     )
-    dry, real = await asyncio.gather(
-        chat.system.cli("import", file, "--dry-run", "--json"),
-        chat.system.cli("import", file, "--json"),
-    )
+    dry = await cli(chat.system, file, "--dry-run", "--json")
+    real = await cli(chat.system, file, "--json")
     assert (real.code, dry.code, dry.json) == (1, 1, real.json)
     assert [problem["line"] for problem in real.json["error"]["problems"]] == [3, 4, 5, 6]
     assert "line 3: line 2 has the same operation ID" in real.err
@@ -90,16 +100,16 @@ async def test_one_bad_line_stops_every_row_and_a_dry_run_finds_the_same(chat):
 
 async def test_exit_codes_tell_checked_from_running_from_not_done(chat):
     system, file = chat.system, write(chat.system.folder, '{"tenant": "acme", "user": "u1"}\n')
-    dry = await system.cli("import", file, "--dry-run", "--wait")
+    dry = await cli(system, file, "--dry-run", "--wait")
     assert (dry.code, await chat.client.list()) == (0, [])
     assert "Would accept: 1." in dry.out
 
-    running = await system.cli("import", file, "--timeout", "0", "--json")
+    running = await cli(system, file, "--timeout", "0", "--json")
     assert (running.code, running.json["states"]) == (3, {"accepted": 1})
     assert "is a worker running?" in running.err
 
     await chat.client.cancel(running.json["requests"][0]["operation_id"])
-    cancelled = await system.cli("import", file, "--wait")
+    cancelled = await cli(system, file, "--wait")
     assert cancelled.code == 1
     assert "1 cancelled (first on line 1)" in cancelled.err
     assert await chat.survivors() == OWNERS

@@ -170,15 +170,20 @@ class LedgerMachine(RuleBasedStateMachine):
 
     @invariant()
     def reads_agree(self):
+        async def look(scope):
+            writer = scope.writer
+            reads = writer.read_scope(scope.epoch), writer.tombstones(), writer.payload_readback()
+            return [await read for read in reads]
+
         for scope in self.scopes.values():
-            read = self.run(scope.writer.read_scope(scope.epoch))
+            read, tombstones, readback = self.run(look(scope))
             active = [(id, r.epoch) for id, r in scope.live.items() if r.state == "active"]
             assert [(record.record_id, record.epoch) for record in read.records] == active
             assert read.scope_state == ("live" if scope.live else "tombstone_only")
             assert (read.tombstone_receipt is None) == bool(scope.live)
             assert read.tombstone_count == len(scope.forgotten)
-            assert [t.record_id for t in self.run(scope.writer.tombstones())] == scope.forgotten
-            assert self.run(scope.writer.payload_readback()).payload_record_count == len(scope.live)
+            assert [t.record_id for t in tombstones] == scope.forgotten
+            assert readback.payload_record_count == len(scope.live)
 
 
 async def test_ledger_agrees_with_a_simple_model(memory):
