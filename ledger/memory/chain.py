@@ -120,6 +120,11 @@ async def _account_for(connection: Connection, head: asyncpg.Record, epoch: int)
             SQL["verify"], head["id"], head["forgotten"], head["chain_head"], last_write
         )
         if whole and covered:
+            if await connection.fetchval(SQL["keeps_text"], head["id"], epoch):
+                raise TombstoneChainIncomplete(
+                    f"a source that was ingested through epoch {epoch} has not been forgotten; "
+                    "wait for its job, or forget it with forget_epochs"
+                )
             return
         problem = (
             f"a write through epoch {epoch} is gone without a tombstone"

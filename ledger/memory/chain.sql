@@ -20,6 +20,10 @@ SELECT number, id, epoch FROM delenda.memory_records WHERE scope = $1 AND number
 -- name: last_write
 SELECT last_number FROM delenda.memory_closed_epochs WHERE scope = $1 AND epoch = $2
 
+-- name: keeps_text
+SELECT true FROM delenda.memory_sources JOIN delenda.memory_jobs USING (scope, source_key)
+WHERE scope = $1 AND epoch <= $2 LIMIT 1
+
 -- name: verify
 SELECT coalesce(bool_and(sound) AND max(total) = $2 AND bool_or(total = $2 AND hash = $3), false),
        coalesce(range_agg(numbers), '{}') @> int8range(1, $4::bigint + 1)

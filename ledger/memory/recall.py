@@ -39,9 +39,9 @@ async def recall(
         checks.text("query", query, MAX_QUERY_CHARS)
     checks.whole("top_k", top_k, 1, MAX_TOP_K)
     checks.whole("cap per source", per_source, 1, MAX_TOP_K)
-    if not -1 <= min_similarity <= 1:
+    if not (isinstance(min_similarity, int | float) and -1 <= min_similarity <= 1):
         raise InvalidInput("the least similarity is a cosine, from -1 to 1")
-    if not 0 < token_seconds <= MAX_TOKEN_SECONDS:
+    if not (isinstance(token_seconds, int | float) and 0 < token_seconds <= MAX_TOKEN_SECONDS):
         raise InvalidInput(f"a token lasts more than 0 and at most {MAX_TOKEN_SECONDS} seconds")
 
     found: list[asyncpg.Record] = []

@@ -78,6 +78,18 @@ async def test_removed_or_altered_tombstone_is_never_taken_for_forgetting(memory
         assert (await writer.read_scope()).scope_state == "tombstone_only"
 
 
+async def test_no_receipt_is_signed_for_an_epoch_whose_ingested_text_is_waiting(memory):
+    writer = await memory.writer()
+    await writer.forget((await writer.remember("tea", source_id="s")).record_id)
+    await writer.advance_epoch()
+    await writer.ingest("jam")
+    assert (await writer.read_scope(1)).tombstone_receipt
+    with pytest.raises(TombstoneChainIncomplete, match="forget_epochs"):
+        await writer.read_scope(2)
+    await writer.forget_epochs([2])
+    assert (await writer.read_scope(2)).tombstone_receipt
+
+
 async def test_purge_does_not_cover_up_a_lost_record(memory):
     writer = await memory.writer()
     await notes(writer, 2)

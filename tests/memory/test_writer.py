@@ -213,6 +213,8 @@ async def test_bad_input_is_refused_without_being_quoted_and_writes_nothing(memo
         writer.set_retention(30),
         writer.read_scope(state="gone"),
         writer.recall("tea", top_k=0),
+        writer.recall("tea", min_similarity="high"),
+        writer.recall("tea", token_seconds=None),
     ):
         with pytest.raises(InvalidInput):
             await call
