@@ -11,7 +11,7 @@ from delenda.model.scope import Target
 from delenda.stores.base import StoreBlocked, StoreUnavailable
 from delenda.stores.postgres.catalog import ForeignKey, Table
 from delenda.stores.postgres.plan import Bound, Plan, access_problems
-from delenda.stores.postgres.rows import KeySource, Query, applies, selection
+from delenda.stores.postgres.rows import KeySource, Query, applies, joined, selection
 
 _LOCK_ATTEMPTS = 10
 
@@ -135,6 +135,31 @@ class Cascades:
     def _is_another_stores(self, table: Table) -> bool:
         return table.guarded and not self._plan.sharing(table.oid)
 
+    def _must_stay(self, query: Query, bound: Bound) -> str:
+        """Whether no cascade may take the row `c`."""
+        tenants_own = self._target.user is not None and "user" not in bound.mapping.fields
+        if tenants_own or bound.mapping.action in ("keep", "clear"):
+            return "true"
+        needed = (
+            f"EXISTS (SELECT FROM {child.sql} AS below WHERE {joined(child, 'below', 'c')})"
+            for child in self._stranded(bound)
+        )
+        return f"({' OR '.join([query.foreign(bound, 'c', 'd.job'), *needed])})"
+
+    def _stranded(self, bound: Bound) -> list[Bound]:
+        """Children that would stay, with no owner for a later deletion to find them by."""
+        return [
+            child
+            for child in self._plan.purged
+            if child.parent is bound
+            and bound.mapping.purged
+            and bound not in self._active
+            and not any(
+                key.cascades and key.parent == bound.table.oid and key.on == child.mapping.on
+                for key in child.table.references
+            )
+        ]
+
     def _problems(self, edge: _Edge) -> list[StoreBlocked]:
         # Locking a row takes the UPDATE privilege, on any one column.
         lacking = [] if edge.parent.may_select else ["SELECT"]
@@ -152,6 +177,9 @@ class Cascades:
         elif any(bound.mapping.action == "clear" for bound in self._protecting(edge.child)):
             trouble = "are kept or are not the target's"
             remedy = "add the key's column to clear, or change the key to ON DELETE SET NULL"
+        elif stranded := [c for b in self._protecting(edge.child) for c in self._stranded(b)]:
+            trouble = f"are not the target's, or that rows of {stranded[0].name} need for an owner"
+            remedy = f"change the key, map {name} as narrowly as the target, or set allow_cascade"
         else:
             trouble = "are not the target's"
             remedy = f"change the key, or set allow_cascade = true on {name}"
@@ -192,18 +220,14 @@ class Cascades:
         ]
         for bound in self._plan.sharing(edge.child.oid):
             if bound in self._active and set(bound.mapping.clear) & set(edge.key.on):
-                # Clearing comes first, and takes the target's rows off the key.
+                # A referring table is cleared first, which takes the target's rows off the key.
                 own = query.owned(bound, "c")
                 conditions.append(
                     f"NOT EXISTS (SELECT FROM {own.where(f'{own.job} = d.job').sql()})"
                 )
         forbidden = [
-            f"(c.tableoid IN ({_oids(catalog.below(bound.table.oid))}) AND "
-            + (
-                "true)"
-                if bound.mapping.action in ("keep", "clear")
-                else f"{query.foreign(bound, 'c', 'd.job')})"
-            )
+            f"(c.tableoid IN ({_oids(catalog.below(bound.table.oid))}) "
+            f"AND {self._must_stay(query, bound)})"
             for bound in self._protecting(edge.child)
         ]
         forbidden += ["true"] if self._is_another_stores(edge.child) else []

@@ -14,6 +14,9 @@ from delenda.stores.postgres.mapping import Relation
 
 SQL = queries(__file__)
 
+# Bits of pg_trigger.tgtype.
+BEFORE_ROW, ON_DELETE, ON_UPDATE = 3, 8, 16
+
 
 class Column(BaseModel):
     type: str
@@ -40,6 +43,8 @@ class ForeignKey(BaseModel):
     name: str
     parent: int
     cascades: bool
+    outlives: bool
+    """ON DELETE SET NULL or SET DEFAULT."""
     pairs: list[Pair]
 
     @property
@@ -59,6 +64,10 @@ class Table(BaseModel):
     may_lock: bool
     guarded: bool
     may_guard: bool
+    triggers: list[int]
+    """The type of each of the host's own, as pg_trigger.tgtype has it."""
+    rules: list[str]
+    """UPDATE and DELETE, where a rule rewrites them."""
     references: list[ForeignKey]
     columns: dict[str, Column]
     """Read only for the tables that were asked for by name."""
@@ -91,6 +100,11 @@ class Catalog:
     def kin(self, oid: int) -> set[int]:
         """The tables through which some of this one's rows can be seen."""
         return self.below(oid) | self.above(oid)
+
+    def fires(self, oid: int, bits: int) -> bool:
+        """Whether the host has such a trigger on any of this table's rows."""
+        kinds = (kind for each in self.below(oid) for kind in self.tables[each].triggers)
+        return any(kind & bits == bits for kind in kinds)
 
 
 async def read_facts(connection: Connection, relations: Collection[Relation]) -> str:

@@ -25,12 +25,24 @@ SELECT coalesce(json_agg(json_build_object(
     'may_delete', has_table_privilege(c.oid, 'DELETE'),
     'may_lock', has_any_column_privilege(c.oid, 'UPDATE'),
     'guarded', EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname LIKE 'delenda\_%'),
+    'triggers', ARRAY(
+        SELECT DISTINCT tgtype FROM pg_trigger WHERE c.relhastriggers AND tgrelid = c.oid
+          AND NOT tgisinternal AND tgenabled IN ('O', 'A') AND tgname NOT LIKE 'delenda\_%'
+        ORDER BY 1
+    ),
+    'rules', ARRAY(
+        SELECT DISTINCT CASE ev_type WHEN '2' THEN 'UPDATE' ELSE 'DELETE' END FROM pg_rewrite
+        WHERE c.relhasrules AND ev_class = c.oid AND ev_type IN ('2', '4')
+          AND ev_enabled IN ('O', 'A')
+        ORDER BY 1
+    ),
     'may_guard', pg_has_role(c.relowner, 'USAGE'),
     'references', ARRAY(
         SELECT json_build_object(
             'name', k.conname,
             'parent', k.confrelid::bigint,
             'cascades', k.confdeltype = 'c',
+            'outlives', k.confdeltype IN ('n', 'd'),
             'pairs', ARRAY(
                 SELECT json_build_array(own.attname, other.attname, format(
                     'OPERATOR(%s.%s)', o.oprnamespace::regnamespace, o.oprname
@@ -99,3 +111,13 @@ WHERE c.relkind IN ('r', 'p', 'm', 'f') AND c.relpersistence <> 't' AND NOT c.re
       SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
   )
 ORDER BY 1, 2
+
+-- name: carriers
+-- The triggers that call these guards, with the tables that they are on.
+SELECT p.proname, t.tgname, c.oid::bigint, n.nspname, c.relname
+FROM pg_proc p
+JOIN pg_trigger t ON t.tgfoid = p.oid AND t.tgparentid = 0
+JOIN pg_class c ON c.oid = t.tgrelid
+JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE p.pronamespace = to_regnamespace('delenda_guard') AND p.proname = ANY ($1::text[])
+ORDER BY 1, 2, 3

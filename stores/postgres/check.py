@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import AsyncIterator, Collection, Iterator
+from itertools import product
 from typing import Literal
 
 from delenda.ledger.database import Connection
@@ -14,6 +15,7 @@ from delenda.model.status import Finding
 from delenda.stores.base import StoreBlocked
 from delenda.stores.postgres import survey as clues
 from delenda.stores.postgres.catalog import Table
+from delenda.stores.postgres.guards import consulted
 from delenda.stores.postgres.layout import Layout, Reading
 from delenda.stores.postgres.mapping import Relation
 from delenda.stores.postgres.plan import Bound, Plan
@@ -37,6 +39,8 @@ async def check(layout: Layout, elsewhere: Collection[Relation]) -> list[Finding
         else:
             notes = _errors(await _obstacles(connection, layout, now))
             notes += _unmapped(survey, now.plan, elsewhere)
+            notes += _mismatched(now.plan)
+            notes += [note async for note in _unusable(connection, now)]
             notes += _unindexed(survey, now.plan)
             notes += [note async for note in _unowned(connection, now.plan)]
             notes += [note async for note in _loose_ends(connection, layout, now)]
@@ -128,6 +132,44 @@ def _follows(table: Table, emptied: Collection[int]) -> bool:
         key.cascades and key.parent in emptied and all(table.columns[c].not_null for c in key.on)
         for key in table.references
     )
+
+
+def _mismatched(plan: Plan) -> Iterator[Note]:
+    """Owner columns whose foreign key shows that they hold the ID of something else."""
+    for bound in plan.tables:
+        for key in bound.table.references:
+            (own, other, *_), *composite = key.pairs
+            for name, parent in product(bound.fields, plan.sharing(key.parent)):
+                if (
+                    not composite
+                    and bound.mapping.holds(name, own)
+                    and name in parent.mapping.fields
+                    and not parent.mapping.holds(name, other)
+                ):
+                    yield (
+                        "error",
+                        "OWNER_MISMATCH",
+                        f"{bound.name}.{own} is mapped as the {name}, but refers to "
+                        f"{parent.name}.{other}, which is not; one ID would mean two owners, "
+                        f"so map {bound.name} with via",
+                    )
+
+
+async def _unusable(connection: Connection, now: Reading) -> AsyncIterator[Note]:
+    if await connection.fetchval("SELECT current_setting('transaction_read_only')::boolean"):
+        message = "this is a replica, or the role is read-only, so nothing can be fenced or deleted"
+        yield "error", "STORE_READ_ONLY", f"{message}; give the primary's URL"
+    reads = consulted(now.plan, now.guards)
+    for position, role in await connection.fetch(
+        clues.SQL["blind_guards"], [g.function for g, _ in reads], [t.oid for _, t in reads]
+    ):
+        guard, table = reads[position - 1]
+        yield (
+            "error",
+            "GUARD_BLIND",
+            f"writes to {Relation(guard.schema, guard.table)} fail, as its guard cannot read all "
+            f"of {table.relation}; give {role} SELECT there, and BYPASSRLS if it has policies",
+        )
 
 
 def _unindexed(survey: Survey, plan: Plan) -> Iterator[Note]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
@@ -13,6 +14,9 @@ from delenda.ledger.sql import literal
 from delenda.model.owners import OWNER_FIELDS, OwnerField
 from delenda.model.scope import Target
 from delenda.stores.postgres import first_rows
+from delenda.stores.postgres.catalog import Table
+from delenda.stores.postgres.doubts import with_parents
+from delenda.stores.postgres.mapping import Relation
 from delenda.stores.postgres.plan import Bound, Plan
 from delenda.stores.postgres.rows import joined, key_member, selection
 from delenda.stores.postgres.spelling import Reader
@@ -41,6 +45,19 @@ def table_guards(store: str, plan: Plan) -> list[TableGuard]:
         )
         for oid, found in gates.items()
     ]
+
+
+def consulted(plan: Plan, guards: Sequence[TableGuard]) -> list[tuple[TableGuard, Table]]:
+    """The other tables that these guards read. A guard that cannot read one fails every write."""
+    reads: dict[Relation, list[Table]] = defaultdict(list)
+    for bound in plan.tables:
+        parents = with_parents([bound])[1:]
+        if bound.mapping.may_precede_parent:
+            reads[parents[0].table.relation] += [bound.table, parents[0].table]
+        if bound.mapping.may_precede_parent or (bound.looks_up and bound.mapping.action != "keep"):
+            for oid in plan.catalog.below(bound.table.oid):
+                reads[plan.catalog.tables[oid].relation] += [parent.table for parent in parents]
+    return [(g, table) for g in guards for table in reads[Relation(g.schema, g.table)]]
 
 
 async def owner_fences(

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 
 from delenda.ledger.database import Connection, Database
 from delenda.ledger.guard import triggers
@@ -16,22 +15,6 @@ from delenda.stores.postgres.guards import table_guards
 from delenda.stores.postgres.mapping import Relation, TableMapping
 from delenda.stores.postgres.plan import Plan
 from delenda.stores.postgres.rows import shape
-
-
-class HostDatabase(Database):
-    """With JIT off. The catalog query's estimated cost would have it compiled at every step."""
-
-    def __init__(self, url: str, store: str) -> None:
-        super().__init__(url, label=f"the store {store}")
-        self._backends: set[int] = set()
-
-    @asynccontextmanager
-    async def connection(self) -> AsyncIterator[Connection]:
-        async with super().connection() as connection:
-            if connection.get_server_pid() not in self._backends:
-                await connection.execute("SET jit = off")
-                self._backends.add(connection.get_server_pid())
-            yield connection
 
 
 class Reading:

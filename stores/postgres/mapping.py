@@ -136,10 +136,20 @@ class TableMapping:
         """This mapping, then each of its parents."""
         return [self, *(self.parent.lineage if self.parent else ())]
 
+    def holds(self, name: OwnerField, column: str) -> bool:
+        """Whether the column's value is that field's ID, here or by way of a parent's key."""
+        if self.parent and column in self.on and self.parent.holds(name, self.on[column]):
+            return True
+        return self.pattern is None and self.places.get(name) == Place(column=column)
+
+    @property
+    def fields(self) -> list[OwnerField]:
+        """Its own and its parents'. A kept table may have none."""
+        return [name for mapping in self.lineage for name in mapping.places]
+
     @cached_property
     def owners(self) -> Owners:
-        fields = [name for mapping in self.lineage for name in mapping.places]
-        return Owners.of(fields, any_tenant=self.lineage[-1].any_tenant)
+        return Owners.of(self.fields, any_tenant=self.lineage[-1].any_tenant)
 
 
 def map_tables(tables: Mapping[str, TableSettings]) -> dict[Relation, TableMapping]:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from delenda.model.owners import OWNER_FIELDS, OwnerField
 from delenda.stores.base import StoreBlocked
-from delenda.stores.postgres.catalog import Catalog, Column, Table
+from delenda.stores.postgres.catalog import ON_DELETE, ON_UPDATE, Catalog, Column, Table
 from delenda.stores.postgres.mapping import Place, TableMapping
 from delenda.stores.postgres.spelling import JsonReader, PatternReader, Reader, type_of
 
@@ -100,12 +100,19 @@ class Plan:
             if not all(table.columns[column].may_update for column in mapping.clear):
                 lacking.append("UPDATE")
             problems += access_problems(table, lacking)
+            verb = "UPDATE" if mapping.clear else "DELETE"
+            if mapping.purged and verb in table.rules:
+                hint = f"a rule rewrites {verb} on {table.relation}, so no purge can be trusted"
+                problems.append(StoreBlocked("MAPPING_INVALID", f"{hint}; drop or disable it"))
         return list({problem.hint: problem for problem in problems}.values())
 
     @cached_property
     def order(self) -> list[list[Bound]]:
-        """Tables to delete from, referring ones first. Those in a cycle go in one statement."""
-        deleted = [bound for bound in self.purged if bound.mapping.action == "delete"]
+        """Tables to purge, referring ones first. Those in a cycle go in one statement.
+
+        Tables with the host's triggers go as late as they can, since a trigger may take the owner
+        off another table's rows, as a foreign key may.
+        """
         referrers: dict[int, set[int]] = {oid: set() for oid in self.catalog.tables}
         for table in self.catalog.tables.values():
             for key in table.references:
@@ -113,7 +120,7 @@ class Plan:
                     for oid in self.catalog.kin(key.parent):
                         referrers[oid].add(table.oid)
         before: dict[Bound, frozenset[Bound]] = {}
-        for bound in deleted:
+        for bound in self.purged:
             seen, queue = {bound.table.oid}, [bound.table.oid]
             while queue:
                 queue += (found := referrers[queue.pop()] - seen)
@@ -121,10 +128,18 @@ class Plan:
                 # A key that is declared on one partition orders the whole table.
                 queue += (found := {b.table.oid for o in found for b in self.sharing(o)} - seen)
                 seen |= found
-            before[bound] = frozenset(other for other in deleted if other.table.oid in seen)
+            before[bound] = frozenset(other for other in self.purged if other.table.oid in seen)
         # Tables in one cycle reach the same set, and a table reaches more than its referrers do.
         groups: dict[frozenset[Bound], list[Bound]] = {}
-        for bound in sorted(deleted, key=lambda b: (len(before[b]), -len(b.mapping.lineage))):
+        triggered = {
+            bound
+            for bound in self.purged
+            if self.catalog.fires(bound.table.oid, ON_UPDATE if bound.mapping.clear else ON_DELETE)
+        }
+        for bound in sorted(
+            self.purged,
+            key=lambda b: (len(before[b] & triggered), len(before[b]), -len(b.mapping.lineage)),
+        ):
             groups.setdefault(before[bound], []).append(bound)
         return list(groups.values())
 

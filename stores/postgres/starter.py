@@ -21,6 +21,7 @@ _PEOPLE = ("customers", "people", "profiles", "members")
 _TENANTS = ("tenants", "tenant", "organizations", "organisations", "orgs", "workspaces")
 _THREADS = ("conversations", "conversation", "threads", "thread", "chats", "chat")
 _THREAD_IDS = ("threadid", "conversationid", "chatid")
+_AUTHORS = ("createdby", "senderid")
 _BOOKKEEPING = re.compile(r".*migrations?|alembic_version|flyway_schema_history")
 _OWNER_COLUMN = {"langgraph": "metadata", "langchain": "cmetadata", "llamaindex": "metadata_"}
 
@@ -102,6 +103,8 @@ class _Guesses:
         for settle in (False, True):
             while sum(self._place(t, settle) for t in self._plain if t.oid not in self._placed):
                 pass
+        while sum(self._follow(t) for t in self._plain):
+            pass
         self.tables = {
             str(t.relation): self._placed.get(t.oid) or self._doubted.get(t.oid) or self._unknown(t)
             for t in own
@@ -130,27 +133,62 @@ class _Guesses:
         key = key or self._survey.primary_key(table)
         return [Place(column=key[0])] if len(key) == 1 else []
 
-    def _own_places(self, table: Table) -> dict[str, list[Place]]:
-        places = self._survey.places
-        to_people = [
-            place
-            for place in places(table, (*clues.USER, *clues.MAYBE_USER))
+    def _user_key(self, people: Table) -> list[Place]:
+        """The column that other tables' user IDs hold. More than one if that cannot be told."""
+        referred = {
+            other
+            for table in self._plain
             for key in table.references
-            if self._people and key.parent == self._people.oid and place.column in key.on
-        ]
+            for own, other in key.on.items()
+            if key.parent == people.oid and plain(own) in clues.SURELY_USER
+        }
+        if len(referred) == 1:
+            return [Place(column=referred.pop())]
+        named = [] if referred else self._survey.places(people, clues.SURELY_USER)
+        return list(dict.fromkeys([*self._identity(people), *(p for p in named if not p.key)]))
+
+    def _own_places(self, table: Table) -> dict[str, list[Place]]:
+        """Leaves out a column whose foreign key shows it to hold another kind of ID."""
+        places = self._named_places(table)
+        for key in table.references:
+            parent = self._survey.catalog.tables.get(key.parent)
+            (own, other, *_), *composite = key.pairs
+            for name, theirs in self._named_places(parent).items() if parent else ():
+                is_key = not composite and places.get(name) == [Place(column=own)]
+                if is_key and Place(column=other) not in theirs:
+                    del places[name]
+        if "user" not in places:
+            places.pop("thread", None)
+        return places
+
+    def _named_places(self, table: Table) -> dict[str, list[Place]]:
+        places = self._survey.places
+        candidates = [*places(table, (*clues.USER, *clues.MAYBE_USER)), *self._identity(table)]
+        to_people = [p for p in dict.fromkeys(candidates) if p.column in self._to_people(table)]
         found = {
             "tenant": places(table, self._tenant_words)[:1],
             "user": places(table, clues.SURELY_USER)[:1] or to_people,
             "thread": places(table, _THREAD_IDS)[:1],
         }
-        for name, named in (("user", self._people), ("thread", self._threads)):
-            if table is named:
-                found[name] = self._identity(table)
+        if table is self._people:
+            found["user"] = self._user_key(table)
+        if table is self._threads:
+            found["thread"] = self._identity(table)
         if table is self._tenants and self._tenant_words:
             found = {"tenant": self._identity(table), "user": [], "thread": []}
         if not found["user"]:
             del found["thread"]
         return {name: own for name, each in found.items() if (own := _usable(table, each))}
+
+    def _to_people(self, table: Table) -> list[str]:
+        """The columns that refer to a user, leaving aside the tenant's part of the key."""
+        return [
+            column
+            for key in table.references
+            if self._people and key.parent == self._people.oid
+            for column in key.on
+            if plain(column) not in clues.TENANT
+        ]
 
     def _place(self, table: Table, settle: bool) -> bool:
         """Until `settle`, wait for a parent that may yet turn out to know the user."""
@@ -186,7 +224,12 @@ class _Guesses:
         self, table: Table, places: Mapping[str, list[Place]]
     ) -> list[tuple[dict[str, object], frozenset[str], str]]:
         """The likeliest paths to an owner, each with the fields that it gives and any doubt."""
-        links = [(key.parent, key.on, key.cascades, "") for key in table.references]
+        users = {place.column for place in self._named_places(table).get("user", ())}
+        outlives = "Its foreign key lets it outlive that row, so it may only mention it."
+        links = []
+        for key in table.references:
+            mention = key.outlives and not users & set(key.on)
+            links.append((key.parent, key.on, key.cascades, outlives if mention else ""))
         if self._threads and not any(link[0] == self._threads.oid for link in links):
             links += [
                 (self._threads.oid, {place.column: self._identity(self._threads)[0].column}, False,
@@ -194,7 +237,8 @@ class _Guesses:
                 for place in self._survey.places(table, _THREAD_IDS)
                 if not place.key
             ]  # fmt: skip
-        users = {place.column for place in places.get("user", ())}
+        others = self._survey.places(table, (*clues.MAYBE_USER, *_AUTHORS))
+        involved = [*self._to_people(table), *(place.column for place in others if not place.key)]
         ranked = []
         for oid, on, cascades, doubt in links:
             if oid not in self._placed or not all(type_of(table.columns[c]) for c in on):
@@ -206,6 +250,8 @@ class _Guesses:
                 continue
             if "user" not in fields and "tenant" in places:
                 continue
+            if "user" in fields and not users and (named := [c for c in involved if c not in on]):
+                doubt = doubt or f"Its {named[0]} may be another user. Whose is a row?"
             via: dict[str, object] = {"table": str(self._survey.catalog.tables[oid].relation)}
             ranked.append(
                 (("user" in fields, not doubt, cascades), ({**via, "on": on}, fields, doubt))
@@ -217,15 +263,22 @@ class _Guesses:
         self._doubted[table.oid] = _Entry(values, doubt)
         return False
 
+    def _follow(self, table: Table) -> bool:
+        """The child of a doubtful table is doubtful too, rather than nobody's."""
+        if table.oid not in self._placed and table.oid not in self._doubted:
+            for key in table.references:
+                if key.parent in self._doubted and key.parent not in self._placed:
+                    parent = str(self._survey.catalog.tables[key.parent].relation)
+                    via = {"table": parent, "on": key.on}
+                    self._doubt(table, {"via": via}, f"It refers to {parent}. Map that first.")
+                    return True
+        return False
+
     def _unknown(self, table: Table) -> _Entry:
         if table.kind == "m":
             return _Entry({"keep": "refreshed daily"}, "A materialised view: only a refresh helps.")
-        signs = self._survey.places(table, (*clues.USER, *clues.MAYBE_USER, *clues.PERSONAL)) + [
-            Place(column=column)
-            for key in table.references
-            if self._people and key.parent == self._people.oid
-            for column in key.on
-        ]
+        signs = self._survey.places(table, (*clues.USER, *clues.MAYBE_USER, *clues.PERSONAL))
+        signs += [Place(column=column) for column in self._to_people(table)]
         if signs:
             return _Entry({"user": signs[0]}, "This may name its owner, or only someone involved.")
         return _Entry({"keep": "holds no personal data"}, "No sign of an owner.")

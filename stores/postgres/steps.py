@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from uuid import UUID
 
 from delenda.ledger.database import Connection, Database
 from delenda.ledger.guard import fences
 from delenda.ledger.guard.fences import Fence
-from delenda.ledger.sql import identifier
 from delenda.stores.base import (
     Counts,
     FenceLost,
@@ -26,6 +26,7 @@ from delenda.stores.postgres.guards import key_fence, owner_fences
 from delenda.stores.postgres.keys import PAGE, Keys
 from delenda.stores.postgres.layout import Layout, Reading
 from delenda.stores.postgres.plan import Bound
+from delenda.stores.postgres.purge import purge_group
 from delenda.stores.postgres.rows import KeySource, Query, applies
 
 # A plan must suit the number of keys in hand. And a time limit that the database sets for its
@@ -237,15 +238,13 @@ class Batch:
             if taken.refusal:
                 raise taken.refusal
         counts = self._zeros()
-        # Clearing comes first, since it may take kept rows off a foreign key.
-        cleared = [[bound] for bound in self._tables if bound.mapping.action == "clear"]
-        for group in (*cleared, *self._now.plan.order):
+        for group in self._now.plan.order:
             if tables := [bound for bound in group if bound in self._tables]:
-                query = Query(self._targets, source)
-                for n, job, count in await connection.fetch(
-                    _purge_sql(query, tables), *query.arguments
+                make_query = partial(Query, self._targets, source)
+                for bound, job, count in await purge_group(
+                    connection, self._now.plan.catalog, make_query, tables
                 ):
-                    counts[job - 1][tables[n].name] += count
+                    counts[job - 1][bound.name] += count
         # The deletes now hold their locks, so no foreign key can be added behind this check.
         await self._require_unchanged(connection)
         return counts
@@ -253,16 +252,3 @@ class Batch:
     async def _require_unchanged(self, connection: Connection) -> None:
         if await self._layout.read(connection) is not self._now:
             raise StoreUnavailable("the tables were altered during this step; it is run again")
-
-
-def _purge_sql(query: Query, tables: Sequence[Bound]) -> str:
-    changes, counts = [], []
-    for n, bound in enumerate(tables):
-        rows = query.pending(bound, "r")
-        if nulls := ", ".join(f"{identifier(name)} = NULL" for name in bound.mapping.clear):
-            change = f"UPDATE {bound.sql} AS r SET {nulls} FROM"
-        else:
-            change = f"DELETE FROM {bound.sql} AS r USING"
-        changes.append(f"changed{n} AS ({change} {rows.sql()} RETURNING {rows.job})")
-        counts.append(f"SELECT {n}, job, count(*) FROM changed{n} GROUP BY job")
-    return f"WITH {', '.join(changes)} {' UNION ALL '.join(counts)}"

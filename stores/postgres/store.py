@@ -28,7 +28,7 @@ from delenda.stores.postgres.cascades import Cascades
 from delenda.stores.postgres.check import check
 from delenda.stores.postgres.errors import translated
 from delenda.stores.postgres.keys import PAGE
-from delenda.stores.postgres.layout import HostDatabase, Layout
+from delenda.stores.postgres.layout import Layout
 from delenda.stores.postgres.mapping import Relation
 from delenda.stores.postgres.rows import Query, applies, shape
 from delenda.stores.postgres.settings import PostgresSettings
@@ -48,7 +48,11 @@ class PostgresStore(Store[PostgresSettings]):
         self, name: str, settings: PostgresSettings, context: StoreContext | None = None
     ) -> None:
         super().__init__(name, settings, context)
-        self._database = HostDatabase(settings.url.get_secret_value(), name)
+        self._database = Database(
+            settings.url.get_secret_value(),
+            label=f"the store {name}",
+            advice="check that its URL names the primary, and that the server is running",
+        )
         self._layout = Layout(name, self._database, settings.mappings())
 
     def mappings(self) -> Mapping[str, Owners]:

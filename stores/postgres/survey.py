@@ -23,7 +23,7 @@ PERSONAL = ("email", "useremail", "emailaddress", "username", "createdby", "send
 TENANT = ("tenantid", "tenant", "organizationid", "organisationid", "orgid", "workspaceid")
 
 _SAMPLE = 200
-_LIMITS = "SET LOCAL statement_timeout = '10s'; SET LOCAL lock_timeout = '1s'; SET LOCAL jit = off"
+_LIMITS = "SET LOCAL statement_timeout = '10s'; SET LOCAL lock_timeout = '1s'"
 _FRAMEWORKS = {
     "langgraph": [
         ("checkpoints", {"thread_id", "checkpoint_ns", "metadata"}),

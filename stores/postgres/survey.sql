@@ -50,3 +50,15 @@ WHERE $1 AND NOT has_database_privilege(current_database(), 'TEMPORARY')
 
 -- name: subscribed
 SELECT srrelid::bigint FROM pg_subscription_rel
+
+-- name: blind_guards
+-- Of these guards and the tables that they read, the pairs where the guard's role cannot.
+SELECT wanted.position, r.rolname
+FROM unnest($1::text[], $2::oid[]) WITH ORDINALITY AS wanted (function, relation, position)
+JOIN pg_proc p ON p.proname = wanted.function AND p.pronamespace = to_regnamespace('delenda_guard')
+JOIN pg_roles r ON r.oid = p.proowner
+JOIN pg_class c ON c.oid = wanted.relation
+WHERE NOT has_table_privilege(r.oid, c.oid, 'SELECT')
+   OR c.relrowsecurity AND NOT (r.rolsuper OR r.rolbypassrls)
+      AND (c.relforcerowsecurity OR NOT pg_has_role(r.oid, c.relowner, 'USAGE'))
+ORDER BY 1

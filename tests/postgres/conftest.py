@@ -1,4 +1,5 @@
 import tomllib
+from collections import defaultdict
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -79,21 +80,57 @@ class Host:
         return False
 
 
+EMPTY = """
+DO $$ DECLARE name text; BEGIN
+    PERFORM pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND pid <> pg_backend_pid();
+    FOR name IN SELECT nspname FROM pg_namespace WHERE nspname !~ '^(pg_|information_schema)' LOOP
+        EXECUTE format('DROP SCHEMA IF EXISTS %I CASCADE', name);
+    END LOOP;
+    EXECUTE format('ALTER DATABASE %I RESET ALL', current_database());
+END $$;
+CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC
+"""
+
+
+@pytest.fixture(scope="session")
+def emptied():
+    """The URLs of each server's unused databases. Emptying one costs less than making one."""
+    return defaultdict(list)
+
+
 @pytest.fixture
-async def host(new_database, connect):
+async def host(postgres, emptied, connect):
     """`await host(sql, toml)`: a database with these tables, and a store that is set up on it."""
     hosts = []
 
     async def build(sql="", toml=None, *, server=None, setup=True):
-        url = await new_database(server=server)
-        hosts.append(Host(url, await connect(url)))
+        server = server or postgres
+        spare = emptied[server.url()]
+        if not spare:
+            name = f"host_{uuid4().hex}"
+            await (await connect(server.url())).execute(
+                f"CREATE DATABASE {name} TEMPLATE template0"
+            )
+            spare.append(server.url(name))
+        url = spare.pop()
+        app = Host(url, await connect(url))
+        hosts.append((app, spare))
         if sql:
-            await hosts[-1].admin.execute(sql)
+            await app.admin.execute(sql)
         if toml:
-            await hosts[-1].configure(toml, setup=setup)
-        return hosts[-1]
+            await app.configure(toml, setup=setup)
+        return app
 
     yield build
-    for each in hosts:
-        if each.store:
-            await each.store.close()
+    for app, spare in hosts:
+        if app.store:
+            await app.store.close()
+        await app.admin.execute(EMPTY)
+        spare.append(app.url)
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A drain reports the writers that it waits for at once."""
+    monkeypatch.setattr("delenda.ledger.guard.fences._DRAIN_PAUSES", ())

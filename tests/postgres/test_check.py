@@ -48,6 +48,14 @@ async def test_each_fault_is_found_and_named(host):
         before = now
 
 
+async def test_a_database_that_takes_no_writes_is_an_error(host):
+    app = await host(CLEAN, MAPPED)
+    await app.configure(MAPPED, url=f"{app.url}?default_transaction_read_only=on", setup=False)
+    assert [finding.code for finding in await app.store.check()] == ["STORE_READ_ONLY"]
+    with pytest.raises(Unavailable, match="primary"):
+        await app.delete("u1")
+
+
 async def test_a_misspelled_json_key_is_an_error(host):
     app = await host(
         """CREATE TABLE t AS SELECT '{"user_id": 1}'::jsonb meta""",

@@ -167,3 +167,60 @@ async def test_a_cascade_never_takes_what_the_receipt_calls_kept(host, kept):
     app = await host(BILLING, f'tables.users.user = "id"\ntables.invoices = {kept}')
     assert (await app.blocked("u1")).reason == "CASCADE_FORBIDDEN"
     assert await app.values("SELECT total FROM invoices") == [1, 2]
+
+
+@pytest.mark.parametrize("action", ["CASCADE", "NO ACTION"])
+async def test_rows_go_before_the_key_that_owns_them_is_cleared(host, action):
+    app = await host(
+        f"""
+        CREATE TABLE users (id text, email text UNIQUE);
+        CREATE TABLE letters (email text REFERENCES users (email) ON UPDATE {action}, body text);
+        INSERT INTO users VALUES ('u1', 'one@example.com'), ('u2', 'two@example.com');
+        INSERT INTO letters SELECT email, id FROM users;
+        """,
+        """tables.users = { user = "id", clear = ["email"] }
+        tables.letters.via = { table = "users", on = { email = "email" } }""",
+    )
+    assert await app.delete("u1") == {"users": 1, "letters": 1}
+    assert await app.values("SELECT body FROM letters") == ["u2"]
+
+
+async def test_a_users_deletion_does_not_cascade_into_what_the_whole_tenant_owns(host):
+    mapped = 'tables.users = { tenant = "org", user = "id" }\ntables.wikis.tenant = "org"\n'
+    app = await host(
+        """
+        CREATE TABLE users (org text, id text PRIMARY KEY);
+        CREATE TABLE wikis (org text, creator text REFERENCES users ON DELETE CASCADE);
+        INSERT INTO users VALUES ('a', 'u1'), ('a', 'u2'), ('a', 'u3'), ('b', 'u4');
+        INSERT INTO wikis SELECT * FROM users WHERE id <> 'u3';
+        """,
+        mapped,
+    )
+    job = app.job(Target.for_user("u1", "a"))
+    assert (await app.blocked(job)).reason == "CASCADE_FORBIDDEN"
+    assert await app.delete(Target.for_user("u3", "a")) == {"users": 1}
+    assert await app.delete(Target.for_tenant("b")) == {"users": 1, "wikis": 1}
+    await app.configure(mapped + "tables.wikis.allow_cascade = true")
+    assert await app.delete(job) == {"users": 1}
+    assert await app.values("SELECT creator FROM wikis") == ["u2"]
+
+
+async def test_a_cascade_leaves_no_child_that_a_later_deletion_could_not_find(host):
+    app = await host(
+        """
+        CREATE TABLE chats (id int PRIMARY KEY, usr text);
+        CREATE TABLE files (id int, usr text, chat int REFERENCES chats ON DELETE CASCADE);
+        CREATE TABLE chunks (file int);
+        INSERT INTO chats VALUES (1, 'u1'), (2, 'u1'), (3, 'u2');
+        INSERT INTO files SELECT id, usr, id FROM chats;
+        INSERT INTO chunks VALUES (1), (3);
+        """,
+        """tables.chats = { user = "usr", thread = "id" }
+        tables.files.user = "usr"
+        tables.chunks.via = { table = "files", on = { file = "id" } }""",
+    )
+    trouble = await app.blocked(Target.for_thread("u1", "1"))
+    assert (trouble.reason, "chunks" in trouble.hint) == ("CASCADE_FORBIDDEN", True)
+    assert await app.delete(Target.for_thread("u1", "2")) == {"chats": 1}
+    assert await app.delete("u1") == {"chats": 1, "files": 1, "chunks": 1}
+    assert await app.values("SELECT file FROM chunks") == [3]

@@ -71,6 +71,46 @@ async def test_an_id_of_something_else_is_not_taken_for_the_users(host):
     assert (await write_starter(app.url, "")).mapped == ["customers", "orders"]
 
 
+async def test_a_row_that_only_mentions_a_users_row_is_not_given_to_them(host):
+    app = await host("""
+        CREATE TABLE users (id int PRIMARY KEY);
+        CREATE TABLE posts (id int PRIMARY KEY, user_id int REFERENCES users);
+        CREATE TABLE likes (post int REFERENCES posts, liked_by int REFERENCES users);
+        CREATE TABLE replies (post int REFERENCES posts, sender_id int);
+        CREATE TABLE sections (id int PRIMARY KEY, best int REFERENCES posts ON DELETE SET NULL);
+        CREATE TABLE banners (section int REFERENCES sections);
+        CREATE TABLE profiles (id int PRIMARY KEY REFERENCES users)
+    """)
+    starter = await write_starter(app.url, "")
+    assert starter.mapped == ["posts", "profiles", "users"]
+    assert "no personal data" not in starter.text
+
+
+async def test_one_kind_of_id_names_the_user_in_every_table(host):
+    app = await host("""
+        CREATE TABLE users (id int PRIMARY KEY, login text UNIQUE);
+        CREATE TABLE profiles (id int PRIMARY KEY, user_id int REFERENCES users);
+        CREATE TABLE posts (user_id int REFERENCES profiles);
+        CREATE TABLE notes (user_id text REFERENCES users (login));
+        INSERT INTO users VALUES (1, 'ann'), (2, 'bob'); INSERT INTO profiles VALUES (2, 1), (1, 2);
+        INSERT INTO posts VALUES (1), (2); INSERT INTO notes VALUES ('ann'), ('bob')
+    """)
+    text = (await write_starter(app.url, "")).text
+    await app.configure(text[text.index("[stores.app.tables") :].replace("stores.app.", ""))
+    assert "OWNER_MISMATCH" not in [finding.code for finding in await app.store.check()]
+    assert await app.delete("1") == {"users": 1, "profiles": 1, "posts": 1, "notes": 1}
+    assert await app.values("TABLE posts") == [1]
+
+    await app.configure('tables.profiles.user = "user_id"\ntables.posts.user = "user_id"')
+    assert "OWNER_MISMATCH" in [finding.code for finding in await app.store.check()]
+
+    await app.admin.execute("""
+        DROP TABLE posts, notes, profiles; ALTER TABLE users RENAME login TO user_id;
+        CREATE TABLE notes (user_id text)
+    """)
+    assert (await write_starter(app.url, "")).unplaced == ["users"]
+
+
 async def test_a_url_leads_to_a_receipt(host, system):
     app = await host(SAAS)
     output = ("--output", str(system.settings.config_path))

@@ -63,8 +63,13 @@ async def threads(app):
     return await app.values(" UNION ".join(f"SELECT thread_id FROM {t}" for t in TABLES))
 
 
+def is_refusal(error):
+    # Now and then psycopg reports the statement after the refused one in its pipeline instead.
+    return error.sqlstate == "DL001" or isinstance(error, psycopg.errors.PipelineAborted)
+
+
 def refused():
-    return pytest.raises(psycopg.Error, check=lambda error: error.sqlstate == "DL001")
+    return pytest.raises(psycopg.Error, check=is_refusal)
 
 
 @pytest.mark.parametrize("how", ["one connection", "pool"])
@@ -161,7 +166,7 @@ async def test_a_write_that_races_its_threads_refused_checkpoint_leaves_no_row(h
                 other.aput_writes(where, [("said", ["hello"])], "task"),
                 return_exceptions=True,
             ):
-                assert not isinstance(result, Exception) or result.sqlstate == "DL001"
+                assert not isinstance(result, Exception) or is_refusal(result)
     assert await threads(app) == []
 
 

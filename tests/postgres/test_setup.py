@@ -128,3 +128,54 @@ async def test_setup_steps_back_from_a_busy_table(host, connect):
     await busy.execute("COMMIT")
     await setup
     assert (await app.store.preview(Target.for_user("u3"))).blocked is None
+
+
+async def test_no_guard_is_installed_that_a_policy_would_make_fail_every_write(host, connect):
+    mapped = """tables.projects.tenant = "org"
+        tables.posts = { user = "usr", via = { table = "projects", on = { project = "id" } } }"""
+    app = await host()
+    owner, url = await new_role(app)
+    await app.admin.execute(f"""
+        GRANT CREATE ON DATABASE {urlsplit(url).path[1:]} TO {owner};
+        CREATE TABLE projects (id int, org text); CREATE TABLE posts (project int, usr text);
+        ALTER TABLE projects OWNER TO {owner}, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+        ALTER TABLE posts OWNER TO {owner}
+    """)
+    await app.configure(mapped, url=url, setup=False)
+    for step in (app.store.validate_setup, app.store.setup):
+        with pytest.raises(ConfigError, match=r"projects.*BYPASSRLS"):
+            await step()
+    with pytest.raises(Exception, match=r"projects.*BYPASSRLS"):
+        await (await connect(url)).execute(await app.store.setup_sql())
+    assert await app.values(GUARDED) == []
+
+    await app.admin.execute(f"ALTER ROLE {owner} BYPASSRLS")
+    await app.store.setup()
+    await app.admin.execute("INSERT INTO posts VALUES (1, 'u2')")
+    await app.admin.execute(f"ALTER ROLE {owner} NOBYPASSRLS")
+    await app.configure(mapped, setup=False)
+    assert "GUARD_BLIND" in [finding.code for finding in await app.store.check()]
+
+
+async def test_setup_does_not_pass_over_the_rows_of_a_table_that_was_swapped_out(host):
+    app = await host(TABLES, MAPPED)
+    job = await app.drained("u1")
+    await app.admin.execute("ALTER TABLE invoices RENAME TO old; CREATE TABLE invoices (LIKE old)")
+    for step in (app.store.validate_setup, app.store.setup, app.store.setup_sql):
+        with pytest.raises(ConfigError, match="invoices was renamed to old"):
+            await step()
+    assert (await app.blocked(job)).reason == "GUARD_MISSING"
+    await app.configure(MAPPED + '\ntables.old.user = "usr"')
+    assert (await app.delete(job))["old"] == 1
+    triggers = "SELECT count(*) FROM pg_trigger WHERE tgrelid = 'old'::regclass"
+    assert await app.admin.fetchval(triggers) == 2
+
+    await app.admin.execute("""
+        ALTER TABLE messages DROP CONSTRAINT messages_chat_fkey;
+        ALTER TABLE messages RENAME TO early;
+        CREATE TABLE messages (LIKE early) PARTITION BY LIST (chat);
+        ALTER TABLE messages ATTACH PARTITION early DEFAULT
+    """)
+    await app.store.setup()
+    assert await app.refuses("INSERT INTO early VALUES (1)")
+    assert (await app.delete("u2"))["messages"] == 1

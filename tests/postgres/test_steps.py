@@ -74,6 +74,7 @@ async def test_data_written_after_a_lift_survives_an_old_retry(app):
     assert (await app.store.preview(U1)).counts == {"notes": 2}
 
 
+@pytest.mark.usefixtures("impatient")
 async def test_the_drain_waits_for_the_targets_writer_and_not_for_a_neighbours(app, connect):
     writer, neighbour = await connect(app.url), await connect(app.url)
     for connection, user in ((writer, "u1"), (neighbour, "u2")):
@@ -102,6 +103,7 @@ async def test_a_table_that_lost_its_guard_is_never_read_back_as_empty(app, chan
         with pytest.raises(StoreBlocked) as caught:
             await step(job)
         assert caught.value.reason == "GUARD_MISSING"
+    await app.admin.execute("DROP TABLE IF EXISTS old")
     await app.store.setup()
     assert await app.store.readback(job) == {"notes": 0}
 
@@ -157,10 +159,12 @@ async def test_rows_that_a_trigger_saves_from_deletion_are_read_back(app):
 async def test_the_applications_time_limit_does_not_stop_a_purge(app):
     database = await app.admin.fetchval("SELECT current_database()")
     await app.admin.execute(f"""
-        ALTER DATABASE {database} SET statement_timeout = '1s';
-        CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql
-        AS 'BEGIN PERFORM pg_sleep(1.1); RETURN NULL; END';
-        CREATE TRIGGER slow AFTER DELETE ON notes EXECUTE FUNCTION slow()
+        ALTER DATABASE {database} SET statement_timeout = '1min';
+        CREATE FUNCTION unhurried() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            ASSERT current_setting('statement_timeout') = '0';
+            RETURN NULL;
+        END $$;
+        CREATE TRIGGER unhurried AFTER DELETE ON notes EXECUTE FUNCTION unhurried()
     """)
     await app.store.close()
     assert await app.delete(U1) == {"notes": 5}

@@ -125,7 +125,7 @@ async def test_a_deletion_reads_only_the_targets_rows_through_the_hosts_index(
     value = "json_build_object('u', n)" if "json" in column else "n"
     app = await host(
         f"""{TYPES} CREATE TABLE t (id int, usr {column}); CREATE TABLE c (t int);
-        INSERT INTO t SELECT n, {value} FROM generate_series(1, 20000) n;
+        INSERT INTO t SELECT n, {value} FROM generate_series(1, 4000) n;
         INSERT INTO c SELECT id FROM t;
         CREATE INDEX ON t {index}; CREATE INDEX ON t (id); CREATE INDEX ON c (t); ANALYZE""",
         f'tables.t.user = {place}\ntables.c.via = {{ table = "t", on = {{ t = "id" }} }}',

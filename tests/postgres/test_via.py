@@ -79,6 +79,7 @@ async def test_children_keep_their_owner_when_the_host_deletes_the_parent(app):
     assert await app.delete(job) == {"messages": 2, CHUNKS: 8}
 
 
+@pytest.mark.usefixtures("impatient")
 async def test_the_drain_waits_at_each_level(app, connect):
     first, second = await connect(app.url), await connect(app.url)
     await first.execute("BEGIN; INSERT INTO messages VALUES (1, 7, 's7')")
