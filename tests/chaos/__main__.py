@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from temporalio.runtime import Runtime, TelemetryConfig
+
 from chaos.plan import FEWEST_REQUESTS, make_plan
 from chaos.run import run
 from chaos.stack import Stack
@@ -37,6 +39,7 @@ def main():
     folder, began = Path(tempfile.mkdtemp(prefix="delenda-chaos-")), time.monotonic()
     folder.chmod(0o711)  # Under root, PostgreSQL runs as another user.
     logging.basicConfig(filename=folder / "host.log", format="%(asctime)s %(name)s %(message)s")
+    Runtime.set_default(Runtime(telemetry=TelemetryConfig(logging=None)))
     print(f"Running in {folder}, which is kept if the run fails.", flush=True)
 
     async def play(stack):
