@@ -207,6 +207,13 @@ class OpenSearchStore(Store[OpenSearchSettings]):
                     f"an index of {name} has documents but no field {path}; correct the field's "
                     "name, or map it as a keyword and reindex",
                 )
+            for parent in presence - {path}:
+                if value and await self._count(name, _only_in(parent, path, value)):
+                    raise StoreBlocked(
+                        "OPENSEARCH_FIELD_NOT_EXACT",
+                        f"in {name}, documents that may be the target's have {parent} but not "
+                        f"{path}, as when a field is mapped after they were written; reindex them",
+                    )
             exact = {"term": {path: value or ""}}
             absent = {"bool": {"must_not": [{"exists": {"field": p}} for p in sorted(presence)]}}
             filters.append(exact if value else {"bool": {"should": [exact, absent]}})
@@ -244,6 +251,17 @@ def _fault(field: Json, parent: str | None, value: str | None) -> str | None:
     if length > field.get("ignore_above", length):
         return "leaves out IDs longer than its ignore_above; raise that and reindex"
     return None
+
+
+def _only_in(parent: str, path: str, value: str) -> Json:
+    """Documents that seem to have the ID in a field, but are not in its second indexing."""
+    like = {"query": value, "operator": "and", "zero_terms_query": "all", "lenient": True}
+    return {
+        "bool": {
+            "filter": [{"exists": {"field": parent}}, {"match": {parent: like}}],
+            "must_not": {"exists": {"field": path}},
+        }
+    }
 
 
 def _deletion(hit: Json) -> Json:

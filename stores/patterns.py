@@ -7,7 +7,9 @@ under every pattern of the store, lies within the target.
 
 from __future__ import annotations
 
+import json
 import re
+import string
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, cast
@@ -24,7 +26,8 @@ Reading: TypeAlias = dict[OwnerField, str | None]
 """A key's IDs under one pattern. None where the key can be split in several ways."""
 
 _TOKEN = re.compile(r"\{\{|\}\}|\{\w*\}|\\.|.", re.DOTALL)
-_REMEDY = 'state what IDs cannot hold with ids_never_contain, or use encoding = "percent"'
+_ENCODE = 'have the host percent-encode its IDs, and set encoding = "percent"'
+_ENCODED = frozenset(string.ascii_letters + string.digits + "._~%-")
 # Stands for an ID that resembles no part of any pattern.
 _ORDINARY = "Zq7"
 
@@ -50,7 +53,7 @@ class Pattern:
         except ValueError as error:
             raise ValueError(f"in {text!r}, {error}") from None
         if settings.encoding == "percent":
-            letter = "[A-Za-z0-9._~%-]"
+            letter = f"[{re.escape(''.join(sorted(_ENCODED - {*settings.ids_never_contain})))}]"
         else:
             banned = re.escape(settings.ids_never_contain)
             letter = f"[^{banned}]" if banned else "."
@@ -58,6 +61,13 @@ class Pattern:
         self._shape = _in_order(self.literals)
         self._leftmost = _joined(self.literals, gaps)
         self._rightmost = _joined([text[::-1] for text in reversed(self.literals)], gaps[::-1])
+
+    @property
+    def separators(self) -> set[str]:
+        """The characters that mark where an ID ends, or begins after another gap."""
+        ends = (self.literals[n + 1][:1] for n, gap in enumerate(self.gaps) if gap)
+        starts = (self.literals[n][-1] for n, gap in enumerate(self.gaps) if gap and n)
+        return {mark for mark in (*ends, *starts) if mark and not mark.isalnum()}
 
     def fill(self, values: Values) -> list[str]:
         """The literal runs that are left once these IDs are in. Anything may lie between them."""
@@ -106,7 +116,8 @@ class PatternSet:
                 if reading != own:
                     raise ValueError(
                         f"a key of {pattern.text!r} could be someone else's under {other.text!r}; "
-                        f"give each pattern a beginning of its own, or {_REMEDY}"
+                        "give each pattern a beginning of its own"
+                        + (f"; or, {promise}" if (promise := self._promise(pattern, other)) else "")
                     )
 
     def mappings(self) -> dict[str, Owners]:
@@ -117,19 +128,16 @@ class PatternSet:
             values = self._values(pattern, target)
             if values is None:
                 continue
-            if self._settings.encoding == "none" and any(
-                set(value) & set(self._settings.ids_never_contain) for value in values.values()
-            ):
+            remedy = _ENCODE if self._settings.encoding == "none" else "use another separator"
+            if any(set(id_) & set(self._settings.ids_never_contain) for id_ in values.values()):
                 raise TargetRefused(
                     f"an ID holds one of {self._settings.ids_never_contain!r}, so under "
-                    f"{pattern.text!r} its keys would look like someone else's; "
-                    'have the host write its keys with encoding = "percent"'
+                    f"{pattern.text!r} its keys would look like someone else's; {remedy}"
                 )
             sample = _ORDINARY.join(pattern.fill(values))
             if self._verdict(sample, self._wanted(target))[0] == "doubt":
                 raise TargetRefused(
-                    f"under {pattern.text!r} its keys cannot be told from someone else's; "
-                    'have the host write its keys with encoding = "percent"'
+                    f"under {pattern.text!r} its keys cannot be told from someone else's; {remedy}"
                 )
 
     def searches(self, target: Target) -> list[Search]:
@@ -154,7 +162,7 @@ class PatternSet:
                 raise StoreBlocked(
                     "AMBIGUOUS_KEY",
                     f"a key that matches {search.pattern.text!r} may be someone else's; "
-                    + self._remedy(),
+                    + self._remedy(search.pattern),
                 )
             if verdict == "owned" and pattern is search.pattern:
                 owned.add(key)
@@ -168,17 +176,31 @@ class PatternSet:
             return [Finding(level="warning", code="NOTHING_MATCHES", store=store, message=message)]
         read = [[reading for _, reading in self._readings(key)] for key in keys]
         if any(r != readings[0] or None in r.values() for readings in read for r in readings):
-            message = f"a key that matches {text!r} has no certain owner; {self._remedy()}"
+            remedy = self._remedy(search.pattern)
+            message = f"a key that matches {text!r} has no certain owner; {remedy}"
             return [Finding(level="error", code="AMBIGUOUS_KEY", store=store, message=message)]
         if not all(read):
             message = f"a key resembles {text!r} but fits no pattern, so it is never deleted"
             return [Finding(level="warning", code="UNMATCHED_KEY", store=store, message=message)]
         return []
 
-    def _remedy(self) -> str:
-        if self._settings.encoding == "none" and not self._settings.ids_never_contain:
-            return _REMEDY
-        return "add a pattern for keys of its shape, add to ids_never_contain, or rename it"
+    def _remedy(self, pattern: Pattern) -> str:
+        promise = self._promise(pattern)
+        if promise is None:
+            return "add a pattern for keys of its shape, or rename it"
+        return promise if self._settings.encoding == "percent" else f"{promise}; else {_ENCODE}"
+
+    def _promise(self, *patterns: Pattern) -> str | None:
+        """The very line that would keep these patterns' separators out of IDs, unless they are."""
+        banned = self._settings.ids_never_contain
+        marks = {mark for pattern in patterns for mark in pattern.separators} - set(banned)
+        if self._settings.encoding == "percent":
+            marks &= _ENCODED
+        if not marks:
+            return None
+        value = json.dumps("".join(sorted(marks)) + banned, ensure_ascii=False)
+        held = " or ".join(map(repr, sorted(marks)))
+        return f"if no ID ever holds {held}, set ids_never_contain = {value}"
 
     def _values(self, pattern: Pattern, target: Target) -> Values | None:
         selection = pattern.owners.select(target)

@@ -85,7 +85,12 @@ class QdrantStore(Store[QdrantSettings]):
         return {name: fields.owners for name, fields in self.settings.collections.items()}
 
     async def fence(self, job: Job) -> None:
-        await self._queries(job.target)
+        # Payloads have no schema, so a misspelt key would read back as empty.
+        for query in await self._queries(job.target):
+            fields = self.settings.collections[query.collection]
+            for path in (fields.tenant, fields.user):
+                if path and query.wanted.get(path) and await self._lacks(query.collection, path):
+                    raise StoreBlocked("OWNER_FIELD_MISSING", _no_such_key(query.collection, path))
 
     async def purge(self, job: Job) -> Purged:
         counts = self._zeros(job.target)
@@ -160,22 +165,37 @@ class QdrantStore(Store[QdrantSettings]):
         return info
 
     async def _check(self, name: str) -> list[Finding]:
-        if not await self._describe(name) or not await self._count(name, None):
+        if not await self._describe(name):
             return []
         findings = []
         for field, path in self.settings.collections[name].paths.items():
-            if not await self._count(name, models.Filter(must_not=[_empty(path)])):
+            if await self._lacks(name, path):
                 findings.append(
                     Finding(
                         level="error" if field in ("tenant", "user") else "warning",
                         code="OWNER_FIELD_MISSING",
                         store=self.name,
-                        message=f"no point in {name} has the key {path}; check its spelling",
+                        message=_no_such_key(name, path),
                     )
                 )
         return findings
 
-    async def _count(self, name: str, among: models.Filter | None) -> int:
+    async def _lacks(self, name: str, path: str) -> bool:
+        """Whether the collection has points, but none with this key, and no index on it."""
+
+        def lacks(client: QdrantClient) -> bool:
+            def any_point(among: models.Filter | None) -> bool:
+                return bool(client.scroll(name, among, limit=1, with_payload=False)[0])
+
+            return (
+                path not in client.get_collection(name).payload_schema
+                and any_point(None)
+                and not any_point(models.Filter(must_not=[_empty(path)]))
+            )
+
+        return await self._call(lacks)
+
+    async def _count(self, name: str, among: models.Filter) -> int:
         return (await self._call(lambda client: client.count(name, among, exact=True))).count
 
     async def _pages(self, query: _Query) -> AsyncIterator[list[Any]]:
@@ -266,6 +286,13 @@ class QdrantStore(Store[QdrantSettings]):
                 yield client
         finally:
             self._lock.release()
+
+
+def _no_such_key(name: str, path: str) -> str:
+    return (
+        f"no point in {name} has the key {path}; correct its spelling or, if it is right, "
+        "give it a payload index"
+    )
 
 
 def _empty(path: str) -> models.IsEmptyCondition:

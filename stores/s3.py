@@ -58,9 +58,8 @@ Entry = Mapping[str, Any]
 class S3Settings(PatternSettings):
     bucket: str = Field(pattern=r"^[A-Za-z0-9._-]{1,255}$")
     prefixes: list[str] = Field(min_length=1)
-    # A prefix takes the folders beneath it, which it can do only if no ID looks like a folder.
     # SeaweedFS stores a backslash as a slash, so such an ID's objects would be missed.
-    ids_never_contain: str = "/\\"
+    ids_never_contain: str = "\\"
     endpoint_url: str | None = Field(default=None, pattern=r"^https?://")
     region: str | None = None
     access_key_id: str | None = None

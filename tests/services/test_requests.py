@@ -59,6 +59,8 @@ async def test_a_service_that_only_says_that_it_deleted_blocks(system, service):
 async def test_stores_without_a_readback_wait_for_their_acknowledgements(system, service):
     paper = '[stores.paper]\nkind = "manual"\ninstructions = """Shred\nthe file."""\n'
     await system.configure(QUICK + paper + service.section("readback = false"))
+    previews = await system.client.preview(Target.for_user("ann"))
+    assert {p.name for p in previews if not p.countable} == {"paper", "billing"}
     await system.client.delete(Target.for_user("ann"), operation_id="acks")
     status = await system.until(
         "acks", lambda s: {store_in(s, name).state for name in ("paper", "billing")} == {"waiting"}
@@ -120,7 +122,7 @@ async def test_a_deleted_mem0_user_is_in_none_of_its_tables(
         forms = (MARKER[-6:], MARKER.encode().hex(), json.dumps(MARKER)[1:-1])
         return any(form in row for form in forms)
 
-    before = await tables()
+    before, backup = await tables(), (system.folder / "history.db").read_bytes()
     assert all(any(map(marked, rows)) for rows in before.values())
     await system.configure(f"""
         [stores.history]
@@ -141,3 +143,9 @@ async def test_a_deleted_mem0_user_is_in_none_of_its_tables(
     assert history.counts == {"history": 3, "messages": 2}
     assert "history without a vector" in history.kept
     memory.entity_store.connection_pool.close()
+
+    # Only the file goes back to its backup, so nothing but the saved IDs links its history.
+    (system.folder / "history.db").write_bytes(backup)
+    assert (await system.client.replay()).deleting_again == ["mem0"]
+    assert (await system.client.wait("mem0", timeout=60)).state == "completed"
+    assert await tables() == after

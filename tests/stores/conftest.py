@@ -1,3 +1,6 @@
+from functools import cache
+from pkgutil import resolve_name
+
 import pytest
 
 from delenda.stores.base import StoreContext
@@ -8,6 +11,18 @@ from support.store_servers import (  # noqa: F401
     redis_server,
     s3_server,
 )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def read_constants_once():
+    """Each new client would read these again, which takes longer than most tests do."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in (
+            "botocore.session.create_loader",
+            "qdrant_client.embed.type_inspector.ModelSchemaParser",
+        ):
+            patch.setattr(name, cache(resolve_name(name)))
+        yield
 
 
 @pytest.fixture

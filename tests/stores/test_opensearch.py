@@ -30,6 +30,7 @@ class Index:
 
     def create(self, properties, **settings):
         settings = {"refresh_interval": -1, "number_of_replicas": 0, **settings}
+        settings["translog.durability"] = "async"
         self.call("PUT", json={"settings": settings, "mappings": {"properties": properties}})
         return self
 
@@ -195,6 +196,18 @@ async def test_a_thread_too_long_for_a_dynamic_keyword_is_not_taken_for_none(ind
     store = store_for(index.name, user="user.keyword", thread="thread.keyword")
     await delete(store, new_job(Target.for_scope(MemoryScope(user="ann"))))
     assert (index.found([own]), index.found([in_thread])) == (0, 1)
+
+
+async def test_a_keyword_that_was_added_after_the_documents_blocks(index, store_for):
+    old = index.create({"user": {"type": "text"}}).add([{"user": u} for u in ("ann", "bob", "*")])
+    added = {"user": {"type": "text", "fields": {"keyword": KEYWORD}}}
+    index.call("PUT", "/_mapping", json={"properties": added})
+    store = store_for(index.name, user="user.keyword")
+    for target in (ANN, Target.for_user("*")):
+        assert await blocked_code(store, target) == "OPENSEARCH_FIELD_NOT_EXACT"
+    index.add([{"user": "ann"}], _id=old[0])
+    assert await delete(store, new_job(ANN)) == 1
+    assert (index.found(old[:1]), index.found(old[1:])) == (0, 2)
 
 
 async def test_a_misspelt_field_or_index_is_not_read_as_empty(index, store_for):

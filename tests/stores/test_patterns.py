@@ -97,6 +97,24 @@ def test_a_key_that_breaks_the_hosts_promise_blocks_rather_than_stays():
         owned(found_by, Target.for_user("a"), ["chat:a:t:1"])
 
 
+@pytest.mark.parametrize(
+    ("text", "key", "options", "line"),
+    [
+        ("c:{user}:*", "c:a:x:1", {}, '":"'),
+        ("c:{user}:*", "c:a:x:1", {"ids_never_contain": "/"}, '":/"'),
+        ("*|{user}", "x|y|a", {}, '"|"'),
+        ("c.{user}.*", "c.a.x.1", {"encoding": "percent"}, '"."'),
+    ],
+)
+def test_a_key_in_doubt_names_the_line_that_settles_it(text, key, options, line):
+    with pytest.raises(StoreBlocked, match=re.escape(f"set ids_never_contain = {line}")):
+        owned(patterns(text, **options), Target.for_user("a"), [key])
+    settled = patterns(text, **options | {"ids_never_contain": line.strip('"')})
+    assert owned(settled, Target.for_user("a"), [key]) == [key]
+    with pytest.raises(TargetRefused):
+        settled.validate(Target.for_user(f"a{line[1]}x"))
+
+
 def test_nested_prefixes_give_each_target_its_own_level():
     texts = ["u/{user}/", "u/{user}/t/{thread}/", "u/{user}/t/{thread}/s/{source}/"]
     found_by = patterns(*texts, prefix=True, ids_never_contain="/")

@@ -130,11 +130,17 @@ async def test_a_missing_collection_blocks_unless_it_is_optional(store_for, fold
         store_for(later)
 
 
-async def test_check_names_a_key_that_no_point_has(store_for, folder):
-    folder.add([{"user": "ann"}])
+async def test_a_key_that_no_point_has_is_not_read_as_empty(store_for, folder):
+    assert await delete(store_for(), new_job(ANN)) == 0
+    folder.add([{"user": "ann", "by": [{"user": "ann"}]}])
     assert await store_for().check() == []
-    (finding,) = await store_for({"notes": {"user": "usr"}}).check()
-    assert (finding.level, finding.code) == ("error", "OWNER_FIELD_MISSING")
+    for key in ("usr", "by.user"):
+        store = store_for({"notes": {"user": key}})
+        (finding,) = await store.check()
+        assert (finding.level, finding.code) == ("error", "OWNER_FIELD_MISSING")
+        with pytest.raises(StoreBlocked) as blocked:
+            await delete(store, new_job(ANN))
+        assert blocked.value.reason == "OWNER_FIELD_MISSING"
 
 
 async def test_mem0_is_given_the_targets_point_ids(store_for, folder):
@@ -197,6 +203,13 @@ async def test_a_server_is_asked_to_wait_to_order_strongly_and_to_count_exactly(
     assert [body["exact"] for path, body, _ in wire.calls if "/count" in path] == [True]
     assert not any("consistency" in path or "ann" in path for path, _, _ in wire.calls)
     assert {key for _, _, key in wire.calls} == {"test-key"}
+
+
+@insecure
+async def test_a_payload_index_vouches_for_a_key(wire):
+    wire.results["notes"]["payload_schema"] = {"user": {"data_type": "keyword", "points": 0}}
+    await wire.store.fence(new_job(ANN))
+    assert not any("/scroll" in path for path, _, _ in wire.calls)
 
 
 @insecure

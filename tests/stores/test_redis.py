@@ -68,8 +68,15 @@ def cluster_client(redis_cluster):
 
 
 class TestOneServer(StoreConformance):
+    @pytest.fixture(scope="class")
+    @classmethod
+    def redis_server(cls, tmp_path_factory):
+        with RedisServer(tmp_path_factory.mktemp("redis")) as server:
+            yield server
+
     @pytest.fixture
     def harness(self, make_store, redis_server, client):
+        client.flushall()
         store = make_store("redis", url=redis_server.url, keys=KEYS)
         return Keys(store, client, redis_server.down)
 
@@ -165,7 +172,8 @@ async def test_a_deletion_waits_for_replicas(make_store, redis_server, client, t
     section = {"url": redis_server.url, "keys": ["s:{user}"], "wait_replicas": 1}
     section["wait_aof"] = wait_aof
     client.mset({"s:ann": "", "s:bob": ""})
-    follow = ["--replicaof", "127.0.0.1", str(redis_server.port)]
+    client.config_set("appendfsync", "always")  # Or each wait takes up to a second.
+    follow = ["--replicaof", "127.0.0.1", str(redis_server.port), "--appendfsync", "always"]
     with RedisServer(tmp_path / "replica", *follow) as replica, replica.client() as copy:
         await eventually(lambda: copy.info()["master_link_status"] == "up")
         with pytest.raises(StoreBlocked) as blocked:
@@ -185,7 +193,10 @@ async def test_hash_tags_are_written_with_doubled_braces(make_store, redis_clust
     for key in ("{ann}:1", "{ann}:2", "{anne}:1", "ann:1"):
         cluster_client.set(key, "")
     store = make_store("redis", url=redis_cluster.url, keys=["{{{user}}}:*"], wait_aof=True)
+    everywhere = {"target_nodes": "primaries"}
+    cluster_client.config_set("appendfsync", "always", **everywhere)
     assert await delete(store, new_job(ANN)) == 2
+    cluster_client.config_set("appendfsync", "everysec", **everywhere)
     assert set(cluster_client.scan_iter()) == {b"{anne}:1", b"ann:1"}
 
 

@@ -134,20 +134,46 @@ async def test_a_write_under_a_lease_is_awaited_and_deleted(system, redis_server
             write(redis_server, {"c:ann:later": ""})
 
 
-async def test_an_ambiguous_key_blocks_before_anything_is_purged(system, redis_server):
-    write(redis_server, BOTH | {"c:ann:search:1": ""})
+async def test_keys_that_a_backup_brings_back_are_deleted_again(system, redis_server):
+    write(redis_server, BOTH)
     await system.configure(section("cache", redis_server))
-    with pytest.raises(TargetRefused, match="the store cache refuses"):
-        await system.client.delete(Target.for_user("ann:search"))
+    await system.delete(ANN, operation_id="op")
+    write(redis_server, BOTH)
+    assert (await system.client.replay()).deleting_again == ["op"]
+    status = await system.client.wait("op", timeout=60)
+    assert (status.state, status.cause, status.generation) == ("completed", "replay", 1)
+    assert keys(redis_server) == ["c:anne:1"]
+
+
+async def test_patterns_need_no_setting_until_a_key_may_be_someone_elses(system, redis_server):
+    others = ["cache:acme2:u1:a", "cache:acme:u10:a:b", "cache:acme:x:u1:a", "session:acme:u1:x"]
+    plain, deep = ["cache:acme:u1:a", "session:acme:u1"], ["cache:acme:u2:a", "cache:acme:u2:a:b"]
+    write(redis_server, dict.fromkeys(others + plain + deep, ""))
+    cache = f"""
+        [stores.cache]
+        kind = "redis"
+        url = "{redis_server.url}"
+        keys = ["session:{{tenant}}:{{user}}", "cache:{{tenant}}:{{user}}:*"]
+    """
+    await system.configure(cache)
+    status = await system.delete(Target.for_user("u1", "acme"))
+    assert (status.state, status.outcome) == ("completed", "erased")
+    assert keys(redis_server) == sorted(others + deep)
+
+    for tenant, user in (("acme", "u2:a"), ("acme:u2", "a")):
+        with pytest.raises(TargetRefused, match="the store cache refuses"):
+            await system.client.delete(Target.for_user(user, tenant))
     assert "AMBIGUOUS_KEY" in [finding.code for finding in await system.client.check()]
-
-    status = await system.delete(ANN, operation_id="op")
+    u2, line = Target.for_user("u2", "acme"), 'ids_never_contain = ":"'
+    status = await system.delete(u2, operation_id="op")
     assert (status.blocked.store, status.blocked.code) == ("cache", "AMBIGUOUS_KEY")
-    assert len(keys(redis_server)) == 3
+    assert line in status.blocked.hint
+    assert "u2" not in status.blocked.hint
+    assert keys(redis_server) == sorted(others + deep)
 
-    await system.configure(section("cache", redis_server, 'ids_never_contain = ":"'))
-    previews = {preview.name: preview.counts for preview in await system.client.preview(ANN)}
-    assert previews["cache"] == {"c:{user}:*": 2}
+    await system.configure(cache + line)
+    previews = {preview.name: preview.counts for preview in await system.client.preview(u2)}
+    assert previews["cache"] == {"session:{tenant}:{user}": 0, "cache:{tenant}:{user}:*": 2}
     await system.client.retry("op")
     await system.until("op", "completed")
-    assert keys(redis_server) == ["c:anne:1"]
+    assert keys(redis_server) == others

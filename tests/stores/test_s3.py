@@ -1,5 +1,7 @@
 import asyncio
 import logging
+import re
+import tomllib
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
@@ -20,6 +22,7 @@ pytestmark = pytest.mark.xdist_group("s3")
 
 ANN = Target.for_user("ann")
 NESTED = ["{tenant}/users/{user}/", "{tenant}/users/{user}/threads/{thread}/"]
+NO_SLASHES = {"ids_never_contain": "/\\"}
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +97,7 @@ class TestVersionedBucket(StoreConformance):
 
 @pytest.mark.parametrize("family", LOOK_ALIKES)
 async def test_look_alikes_survive_unencoded_in_a_plain_bucket(store_for, s3, s3_server, family):
-    harness = Objects(store_for(s3_server.new_bucket(), NESTED), s3, relay=None)
+    harness = Objects(store_for(s3_server.new_bucket(), NESTED, **NO_SLASHES), s3, relay=None)
     await StoreConformance().test_look_alike_users_survive(harness, family)
 
 
@@ -118,7 +121,7 @@ async def test_no_version_marker_or_upload_is_left(store_for, s3, s3_server):
             key = {"Bucket": bucket, "Key": f"users/{user}/big{number}"}
             upload = s3.create_multipart_upload(**key)["UploadId"]
             s3.upload_part(**key, UploadId=upload, PartNumber=1, Body=b"content")
-    store = store_for(bucket)
+    store = store_for(bucket, **NO_SLASHES)
     store.page_size = 2
     assert (await store.preview(ANN)).counts == {"users/{user}/": 8}
 
@@ -172,16 +175,19 @@ async def test_one_locked_object_blocks_until_it_is_released(store_for, s3, s3_s
     assert exists(s3, bucket, **bystander)
 
 
-async def test_an_id_with_a_slash_is_refused_and_can_be_guarded(store_for, s3, s3_server):
+async def test_a_folder_that_may_be_another_user_is_never_deleted_on_a_guess(
+    store_for, s3, s3_server
+):
     bucket = s3_server.new_bucket()
     theirs = put(s3, bucket, "users/a/b/photo")
     for user in ("a/b", "a\\b"):
         with pytest.raises(TargetRefused):
             store_for(bucket).validate(Target.for_user(user))
     with pytest.raises(StoreBlocked) as blocked:
-        await delete(store_for(bucket, ids_never_contain=""), new_job(Target.for_user("a")))
+        await delete(store_for(bucket), new_job(Target.for_user("a")))
     assert blocked.value.reason == "AMBIGUOUS_KEY"
     assert exists(s3, bucket, **theirs)
+    assert tomllib.loads(re.search("set (.*?);", blocked.value.hint)[1]) == NO_SLASHES
 
 
 @pytest.mark.parametrize("user", [".", "..", "\u00eb" * 512], ids=["dot", "dots", "long"])
@@ -217,7 +223,7 @@ async def test_a_server_that_hangs_times_out_off_the_event_loop(store_for, s3_se
 async def test_check_warns_of_a_prefix_that_matches_nothing(store_for, s3, s3_server):
     bucket = s3_server.new_bucket()
     put(s3, bucket, "users/ann/photos/1")
-    (finding,) = await store_for(bucket, ["users/{user}/", "exprots/{user}/"]).check()
+    (finding,) = await store_for(bucket, ["users/{user}/", "exprots/{user}/"], **NO_SLASHES).check()
     assert finding.code == "NOTHING_MATCHES"
     assert "exprots" in finding.message
 
