@@ -9,12 +9,14 @@ from uuid import UUID, uuid4
 
 from delenda.activities.alignment import AMBIGUOUS, ambiguous_hint
 from delenda.activities.dispatch import Dispatcher, orders_for
+from delenda.activities.inspection import require_ledger_current, unconfigured
 from delenda.activities.metrics import DATA_RETURNED
 from delenda.activities.runtime import Runtime
-from delenda.activities.verdicts import Verdict, examine
-from delenda.ledger import requests
+from delenda.activities.verdicts import UNDONE, Verdict, examine
+from delenda.ledger import requests, restore
 from delenda.ledger.request import NewEvent, Request
 from delenda.model.command import now
+from delenda.model.config import LEDGER
 from delenda.model.errors import NotFound
 from delenda.model.journal import Audit
 from delenda.model.progress import StoreProgress
@@ -49,7 +51,8 @@ class Auditor:
         self._stores = runtime.stores(runtime.registry.current())
         if not set(only) <= set(self._stores):
             raise NotFound(f"the configured stores are {', '.join(self._stores)}")
-        self._only = only
+        # The journal may just have told the ledger of a cancel or a reopen, whose fence is up.
+        self._only = {*only, LEDGER} if only else None
 
     async def everything(self, days: float | None = None) -> Audit:
         total, after = await self.page(FIRST, days)
@@ -60,6 +63,7 @@ class Auditor:
 
     async def page(self, after: UUID, days: float | None) -> tuple[Audit, UUID | None]:
         """Audit the next requests. `days` keeps to those completed that recently."""
+        await require_ledger_current(self._runtime)
         wanted = "true" if self._cause == "replay" else _STANDING
         since = None if days is None else now() - timedelta(days=days)
         async with self._ledger.database.connection() as connection:
@@ -72,8 +76,9 @@ class Auditor:
             )
             reopened = [request.path for request in page if request.reopened_at]
             covered = {row["wanted"] for row in await connection.fetch(_COVERED, reopened)}
-        chosen = {n: s for n, s in self._stores.items() if n in self._only or not self._only}
-        found, waiting = Audit(checked=len(page)), page
+        chosen = {n: s for n, s in self._stores.items() if not self._only or n in self._only}
+        unseen = {} if self._only else await unconfigured(self._runtime)
+        found, waiting = Audit(checked=len(page), unchecked=unseen), page
         while waiting:
             verdicts, unchecked = await examine(self._runtime, chosen, waiting, covered)
             idle = {r for r in waiting if not (r.is_open or r.lifting)}
@@ -81,8 +86,12 @@ class Auditor:
             batch_id = uuid4()
             for request in idle.intersection(changed):
                 request.batch_id = batch_id
-            async with self._ledger.database.connection() as connection:
+            async with self._ledger.database.transaction() as connection:
                 saved = await requests.save(connection, self._ledger.keys, changed)
+                await restore.drop_notes(
+                    connection,
+                    [(r.id, n) for r in saved for n, v in verdicts[r].items() if v == "forgotten"],
+                )
                 # What was read of a request that has moved meanwhile is stale.
                 stale = {request.id for request in changed} - {request.id for request in saved}
                 settled = [request for request in waiting if request.id not in stale]
@@ -108,18 +117,17 @@ class Auditor:
         if request.undecided:
             return False
         if request.is_open:
-            for name in stores("unfenced"):
+            for name in stores(*UNDONE):
                 request.stores[name].go_back("pending")
-            # Whatever stopped it may be gone: a hold, or the ledger's being behind.
-            for store in request.stores.values():
-                store.trouble = None
+            restore.clear_troubles(request)
             request.resume()
-            return True
-        if request.state == "completed" and not request.reopened_at:
+        elif stores("released"):
+            request.release_fence(self._actor)
+        elif request.state == "completed" and not request.reopened_at:
             for name in stores("returned"):
                 DATA_RETURNED.labels(name).inc()
             # A replay that cannot read a store leaves a request behind that will.
-            if not stores("returned", "unfenced") and not (verdicts and self._cause == "replay"):
+            if not stores(*UNDONE) and not (verdicts and self._cause == "replay"):
                 return False
             self._run_again(request, self._stores)
         elif doubtful := stores("ambiguous"):
@@ -131,6 +139,7 @@ class Auditor:
             request.block(Blocked(code=AMBIGUOUS, store=doubtful[0], hint=hint))
         elif stores("still_fenced") and not stores("unreadable"):
             request.lifting = True
+            restore.clear_troubles(request)
             for name in stores("still_fenced"):
                 request.stores[name].lifted = False
         else:
@@ -139,15 +148,17 @@ class Auditor:
 
     def _run_again(self, request: Request, names: Collection[str]) -> None:
         earlier, request.stores = request.stores, {}
-        for name in {*names, *(earlier if request.reopened_at else ())}:
+        for name in {*names, *earlier}:
             before = earlier.get(name, StoreProgress(round=0))
-            if before.waived:
+            if before.waived and not (request.reopened_at and name in names):
                 request.stores[name] = before
             elif name in names:
                 request.stores[name] = StoreProgress(round=before.round + 1)
             else:
+                # It stays on the receipt, and a reopen still knows of its fence.
+                fence = None if request.reopened_at else before.fence
                 request.stores[name] = StoreProgress(
-                    stage="not_applicable", round=before.round, kind=before.kind
+                    stage="not_applicable", round=before.round, kind=before.kind, fence=fence
                 )
         request.run, request.cause, request.lifting = request.run + 1, self._cause, False
         request.fenced_at = request.drained_at = None

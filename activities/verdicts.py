@@ -15,7 +15,17 @@ from delenda.model.owners import check_target
 from delenda.model.scope import Target
 from delenda.stores.base import FenceLost, Job, Store, StoreBlocked, as_store_error, each
 
-Verdict = Literal["returned", "unfenced", "unreadable", "ambiguous", "still_fenced"]
+Verdict = Literal[
+    "returned",  # data is back
+    "unfenced",  # a fence is gone
+    "forgotten",  # the store has no record of the request: it went back to before the fence
+    "released",  # the store remembers a reopen that the ledger does not
+    "unreadable",
+    "ambiguous",  # reopened, with data that may be old or new
+    "still_fenced",  # cancelled or reopened, and the store does not know
+]
+UNDONE: tuple[Verdict, ...] = ("returned", "unfenced", "forgotten")
+Found = dict[Request, Verdict | Exception | None]
 
 
 async def examine(
@@ -38,9 +48,7 @@ async def examine(
             for request, target in targets.items()
             if _concerns(request, store, target)
         }
-        standing = {r: j for r, j in jobs.items() if r.state == "completed" and not r.reopened_at}
-        others = {r: j for r, j in jobs.items() if r not in standing}
-        found = await _read_back(store, standing) | await _recall(store, others, covered)
+        found = await _judge(store, jobs, covered) if jobs else {}
         for request, verdict in found.items():
             if isinstance(verdict, Exception):
                 unchecked[name] = as_store_error(verdict).hint
@@ -54,7 +62,10 @@ async def examine(
 
 def _concerns(request: Request, store: Store[Any], target: Target) -> bool:
     progress = request.stores.get(store.name)
-    if store.evidence != "readback" or (progress and progress.waived):
+    if store.evidence != "readback":
+        return False
+    # A guarded store remembers `replay --keep` itself, so a later restore of it is a new question.
+    if progress and progress.waived and not (request.reopened_at and store.guarded_database()):
         return False
     if progress is None and (request.reopened_at or request.state != "completed"):
         return False
@@ -66,9 +77,37 @@ def _concerns(request: Request, store: Store[Any], target: Target) -> bool:
     return store.applies(target)
 
 
-async def _read_back(
-    store: Store[Any], jobs: dict[Request, Job]
-) -> dict[Request, Verdict | Exception | None]:
+async def _judge(store: Store[Any], jobs: dict[Request, Job], covered: Collection[str]) -> Found:
+    """Go by what the store remembers of each request; where that is not enough, by its data."""
+    database, stages = store.guarded_database(), {}
+    claims = {request: fences.claim_id(request.id, store.name) for request in jobs}
+    if database:
+        try:
+            stages = await fences.stages(database, {claims[r]: j.round for r, j in jobs.items()})
+        except Exception as error:
+            return dict.fromkeys(jobs, error)
+    found: Found = {}
+    should_be_empty, in_doubt = {}, {}
+    for request, job in jobs.items():
+        stage, progress = stages.get(claims[request]), request.stores.get(store.name)
+        was_fenced = database and progress and progress.stage != "pending" and not progress.exempt
+        if request.state == "cancelled":
+            found[request] = "still_fenced" if stage not in (None, "released") else None
+        elif request.reopened_at and not request.is_open:
+            if stage != "released":
+                found[request] = "still_fenced" if database else None
+                if stage != "purged" and request.path not in covered:
+                    in_doubt[request] = job
+        elif was_fenced and stage is None:
+            found[request] = "forgotten"
+        elif stage == "released":
+            found[request] = "released"
+        elif not request.is_open or (progress and progress.stage == "completed"):
+            should_be_empty[request] = job
+    return found | await _read_back(store, should_be_empty) | await _search(store, in_doubt)
+
+
+async def _read_back(store: Store[Any], jobs: dict[Request, Job]) -> Found:
     def judge(result: dict[str, int] | Exception) -> Verdict | Exception | None:
         if isinstance(result, Exception):
             return "unfenced" if isinstance(result, FenceLost) else result
@@ -78,39 +117,16 @@ async def _read_back(
     return dict(zip(jobs, map(judge, results), strict=True))
 
 
-async def _recall(
-    store: Store[Any], jobs: dict[Request, Job], covered: Collection[str]
-) -> dict[Request, Verdict | Exception | None]:
-    """Judge open, cancelled and reopened requests by what the store remembers of them."""
-    database, stages = store.guarded_database(), {}
-    claims = {request: fences.claim_id(request.id, store.name) for request in jobs}
-    if database and jobs:
-        try:
-            stages = await fences.stages(database, {claims[r]: j.round for r, j in jobs.items()})
-        except Exception as error:
-            return dict.fromkeys(jobs, error)
-    found: dict[Request, Verdict | Exception | None] = {}
-    in_doubt = []
-    for request in jobs:
-        stage = stages.get(claims[request])
-        if request.is_open:
-            lost = database and stage is None and request.stores[store.name].stage != "pending"
-            found[request] = "unfenced" if lost and not request.stores[store.name].exempt else None
-        elif request.state == "cancelled":
-            found[request] = "still_fenced" if stage not in (None, "released") else None
-        elif stage != "released":
-            found[request] = "still_fenced" if database else None
-            if stage != "purged" and request.path not in covered:
-                in_doubt.append(request)
-
+async def _search(store: Store[Any], jobs: dict[Request, Job]) -> Found:
     async def has_data(job: Job) -> bool:
         preview = await store.preview(job.target)
         if preview.blocked and not preview.counts:
             raise StoreBlocked(preview.blocked.code, preview.blocked.hint)
         return any(preview.counts.values())
 
-    answers = await each([jobs[request] for request in in_doubt], has_data)
-    for request, answer in zip(in_doubt, answers, strict=True):
-        if answer:
-            found[request] = answer if isinstance(answer, Exception) else "ambiguous"
-    return found
+    answers = await each(list(jobs.values()), has_data)
+    return {
+        request: answer if isinstance(answer, Exception) else "ambiguous"
+        for request, answer in zip(jobs, answers, strict=True)
+        if answer
+    }

@@ -54,6 +54,7 @@ class Journal:
         self._shelf = shelf
         # One flush serves all who queued behind it, and only one of them holds a connection.
         self._turn = asyncio.Lock()
+        self._last_seen: int | None = None
 
     async def flush(self) -> None:
         """On return, every event that had committed is durable in the journal."""
@@ -86,9 +87,15 @@ class Journal:
 
     async def inspect(self, latest: int) -> None:
         """Verify the latest segments, and that the ledger knows of them all. Changes nothing."""
-        last = await self.verify(latest)
+        await self.verify(latest)
+        await self.require_known()
+
+    async def require_known(self) -> None:
+        """Like `require_level`, for a caller that must not write to the journal."""
         async with self._ledger.database.connection() as connection:
-            for number in range((await _head(connection))[0] + 1, last + 1):
+            number, _, _ = await _head(connection)
+            while await self._goes_past(number):
+                number += 1
                 if await unknown(connection, (await self.read(number))[0]):
                     raise LedgerWentBack
 
@@ -118,11 +125,22 @@ class Journal:
             number, _, waiting = await _head(connection)
         if and_flushed and waiting:
             return False
-        return await self._io(self._shelf.read, segment_name(number + 1)) is None
+        return not await self._goes_past(number)
+
+    async def _goes_past(self, number: int) -> bool:
+        if await self._io(self._shelf.read, segment_name(number + 1)) is not None:
+            return True
+        # A gap looks like the end. Listing is slow, so look only at first and after a restore.
+        in_doubt = self._last_seen is None or number < self._last_seen
+        if in_doubt and await self._io(last_number, self._shelf) > number:
+            await self.read(number + 1)  # missing, unless it has just been written
+            return True
+        self._last_seen = number
+        return False
 
     async def _append(self, connection: Connection, number: int, digest: str) -> bool:
-        """Write one segment. Returns whether nothing is left waiting."""
-        if await self._io(self._shelf.read, segment_name(number + 1)) is not None:
+        """Write one segment. Returns whether it took all the events that were waiting."""
+        if await self._goes_past(number):
             # A flush that died before its commit left it, or else the ledger has been restored.
             segment, found = await self.read(number + 1)
             if segment.previous != digest or await unknown(connection, segment):
@@ -132,6 +150,8 @@ class Journal:
         if number and (await self.read(number))[1] != digest:
             raise _damaged(number, "belongs to another journal")
         rows = await connection.fetch(SQL["take_waiting"], get_args(EntryKind), EVENTS_PER_SEGMENT)
+        # Asked before the slow write, or a steady stream of new events would never let this end.
+        _, _, more = await _head(connection)
         if rows:
             segment = Segment(previous=digest, entries=[Entry(**row) for row in rows])
             plain = segment.model_dump_json().encode()
@@ -139,7 +159,7 @@ class Journal:
             await self._io(self._shelf.write, segment_name(number + 1), data)
             await connection.execute(SQL["move_head"], number + 1, hashlib.sha256(data).hexdigest())
             reach("journal:before_commit")
-        return not (await _head(connection))[2]
+        return not more
 
     @asynccontextmanager
     async def _locked(self) -> AsyncIterator[tuple[Connection, int, str]]:

@@ -35,7 +35,7 @@ _NONCE = bytes(12)
 class Keys:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self._signers: dict[Path, OKPKey] = {}
+        self._signers: dict[bytes, OKPKey] = {}
         path = directory / "secret.key"
         try:
             self._secret = bytes.fromhex(path.read_text())
@@ -122,12 +122,14 @@ class Keys:
         return str(key.kid)
 
     def _load(self, path: Path) -> OKPKey:
-        if path not in self._signers:
-            try:
-                self._signers[path] = OKPKey.import_key(json.loads(path.read_bytes()))
-            except (OSError, ValueError, JoseError):
-                raise ConfigError(f"cannot read the signing key {path}; restore it") from None
-        return self._signers[path]
+        """Kept by content, since a rotation reuses the name of a key that was withdrawn."""
+        try:
+            text = path.read_bytes()
+            if text not in self._signers:
+                self._signers[text] = OKPKey.import_key(json.loads(text))
+        except (OSError, ValueError, JoseError):
+            raise ConfigError(f"cannot read the signing key {path}; restore it") from None
+        return self._signers[text]
 
 
 def sign(claims: Mapping[str, Any], key: OKPKey, media_type: str) -> str:

@@ -16,6 +16,8 @@ from delenda.model.progress import MAPPING_REMOVED, Decision, StoreProgress
 from delenda.model.scope import Target, check_id
 
 _MAX_COUNT = 2**53
+# The request itself does not say: a recheck, or a hold after a restore, sets it back.
+_HAS_BEGUN = "SELECT true FROM delenda.events WHERE request_id = $1 AND kind = 'purge_started'"
 
 
 @dataclass(frozen=True)
@@ -56,14 +58,16 @@ class Operator:
         return unfinished
 
     async def cancel(self, operation_id: str) -> Request:
-        async with self._changing(operation_id) as request:
-            if request.purge_started_at or request.completed_at:
+        async with self.ledger.database.transaction() as connection:
+            request = await requests.find(connection, operation_id, self.within, lock=True)
+            if await connection.fetchval(_HAS_BEGUN, request.id):
                 raise TooLate(f"the purge of {operation_id!r} has begun; it cannot be cancelled")
             if request.state != "cancelled":
                 request.state, request.blocked, request.lifting = "cancelled", None, True
                 for store in request.stores.values():
                     store.trouble = store.quiet_until = None
                 request.events.append(NewEvent("cancelled", self.actor))
+                await requests.save(connection, self.ledger.keys, [request])
         return request
 
     async def acknowledge(

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from joserfc import jws
 
-from delenda.ledger import completion, journal, requests
+from delenda.ledger import api_keys, completion, holds, journal, requests
 from delenda.ledger.database import Connection
 from delenda.ledger.handle import Ledger
 from delenda.ledger.journal import Journal
@@ -34,6 +35,13 @@ async def restore(ledger: Ledger, source: Journal) -> int:
     return applied
 
 
+async def drop_notes(connection: Connection, stores: Sequence[tuple[UUID, str]]) -> None:
+    """A store that went back to before a fence may hand the noted parent keys to someone else."""
+    await connection.execute(
+        SQL["drop_notes"], [id for id, _ in stores], [name for _, name in stores]
+    )
+
+
 async def _apply(ledger: Ledger, connection: Connection, entry: Entry) -> None:
     subjects: tuple[UUID | None, UUID | None] = (entry.subject, None)
     if entry.kind == "hold_placed":
@@ -47,6 +55,7 @@ async def _apply(ledger: Ledger, connection: Connection, entry: Entry) -> None:
     else:
         request = await _locked(connection, entry.subject)
         await _advance(connection, request, entry)
+        clear_troubles(request)
         await requests.save(connection, ledger.keys, [request])
     await connection.execute(
         SQL["record_event"],
@@ -59,6 +68,12 @@ async def _apply(ledger: Ledger, connection: Connection, entry: Entry) -> None:
     )
 
 
+def clear_troubles(request: Request) -> None:
+    """Whatever stopped it may be gone, such as the ledger's being behind."""
+    for store in request.stores.values():
+        store.trouble = None
+
+
 async def _accept(ledger: Ledger, connection: Connection, entry: Entry) -> None:
     assert entry.facts is not None
     later_id = await connection.fetchval(
@@ -69,6 +84,7 @@ async def _accept(ledger: Ledger, connection: Connection, entry: Entry) -> None:
         first, later = await _locked(connection, entry.subject), await _locked(connection, later_id)
         if later.command == first.command and not later.purge_started_at:
             later.state, later.blocked, later.lifting = "cancelled", None, True
+            clear_troubles(later)
             later.events.append(NewEvent("cancelled", note="a repeat of a restored request"))
             await requests.save(connection, ledger.keys, [later])
 
@@ -82,8 +98,11 @@ async def _advance(connection: Connection, request: Request, entry: Entry) -> No
         if request.is_open:  # a recheck, begun in ignorance of the reopen
             request.state, request.blocked = "completed", None
     elif entry.kind == "purge_started" and entry.run == 1:
-        await connection.execute(SQL["forget_events"], request.id, "cancelled")
-        request.purge_started_at, request.lifting = entry.at, False
+        await connection.execute(SQL["overrule_cancel"], request.id)
+        request.lifting = False
+        # A hold in force here was placed since the restore, and was not told that it came too late.
+        if not await holds.held(connection, [request.path], any_tenant=True):
+            request.purge_started_at = entry.at
         if request.completed_at is None:
             request.resume()
     elif entry.kind == "completed":
@@ -95,7 +114,10 @@ async def _complete(connection: Connection, request: Request, signed: str) -> No
     payload = jws.extract_compact(signed.encode(), registry=ReceiptRegistry()).payload
     receipt = Receipt.model_validate_json(payload)
     await connection.execute(SQL["insert_receipt"], request.id, receipt.number, signed)
-    await completion.advance(connection, [request])
+    advancing = await completion.advance(connection, [request])
+    await api_keys.revoke_deleted_tenants(connection, advancing)
+    if receipt.reopened:  # its own entry may have been the first of a segment never written
+        request.reopened_at = request.reopened_at or receipt.steps.completed_at
     if receipt.number == 1:
         request.completed_at, request.outcome = receipt.steps.completed_at, receipt.outcome
         request.next_generation = receipt.generation

@@ -25,8 +25,13 @@ SELECT id, operation_id, batch_id, command, kind, path, fingerprint, sealed_targ
 FROM jsonb_populate_record(NULL::delenda.requests, $1)
 ON CONFLICT (id) DO NOTHING
 
--- name: forget_events
-DELETE FROM delenda.events WHERE request_id = $1 AND kind = $2 AND NOT journaled
+-- name: overrule_cancel
+UPDATE delenda.events SET kind = 'cancel_too_late'
+WHERE request_id = $1 AND kind = 'cancelled' AND NOT journaled
+
+-- name: drop_notes
+DELETE FROM delenda.notes
+WHERE (request_id, store) IN (SELECT * FROM unnest($1::uuid[], $2::text[]))
 
 -- name: insert_receipt
 INSERT INTO delenda.receipts (request_id, run, jws) VALUES ($1, $2, $3)

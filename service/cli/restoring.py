@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from delenda.model.command import now
 from delenda.model.errors import InvalidInput, WaitTimeout
 from delenda.model.journal import Audit
 from delenda.model.status import DeletionStatus
@@ -70,11 +72,14 @@ def replay(
     async def work(client: Delenda) -> Audit:
         if not (kept or deleted):
             return await client.replay(stores=store or ())
-        for operation_id in dict.fromkeys([*kept, *deleted]):
+        decided = dict.fromkeys([*kept, *deleted])
+        for operation_id in decided:  # a mistyped ID changes nothing
+            await client.status(operation_id)
+        for operation_id in decided:
             await client.decide_replay(operation_id, delete=operation_id in deleted)
-        return Audit(checked=len({*kept, *deleted}), deleting_again=deleted)
+        return Audit(checked=len(decided), deleting_again=deleted, resumed=kept)
 
-    _run(work, wait, timeout, by, as_json)
+    _run(work, wait, timeout, by, as_json, replaying=True)
 
 
 def _run(
@@ -83,11 +88,15 @@ def _run(
     timeout: float | None,
     actor: str | None,
     as_json: bool,
+    *,
+    replaying: bool = False,
 ) -> None:
+    waited = wait or timeout is not None
+
     async def work(client: Delenda) -> tuple[Audit, list[DeletionStatus]]:
         found = await audit(client)
-        waited = [*found.deleting_again, *found.resumed] if wait or timeout is not None else []
-        return found, await _unfinished(client, waited, timeout)
+        moving = [*found.deleting_again, *found.resumed] if waited else []
+        return found, await _unfinished(client, moving, timeout)
 
     found, unfinished = with_client(work, as_json, actor=actor)
     if as_json:
@@ -95,13 +104,14 @@ def _run(
     else:
         restored = f"Restored {found.restored} entries from the journal. " if found.restored else ""
         say(f"{restored}Checked {found.checked} requests.")
-        say(
-            f"Deleted again: {_some(found.deleting_again)}."
-            if wait and not unfinished
-            else f"Deleting again: {_some(found.deleting_again)}."
-        )
+        verb = "Deleted" if waited and not unfinished else "Deleting"
+        say(f"{verb} again: {_some(found.deleting_again)}.")
+        if found.resumed:
+            say(f"Resumed: {_some(found.resumed)}.")
         for status in unfinished[:_SHOWN]:
             say(display.headline(status))
+    if not found.checked and replaying:
+        warn("delenda: the ledger knows of no request; if it should, check the journal's place")
     for name, why in found.unchecked.items():
         warn(f"delenda: could not check {name}: {why}")
     if found.undecided:
@@ -121,13 +131,23 @@ async def _unfinished(
     began, unfinished = time.monotonic(), []
     for operation_id in operation_ids:
         left = None if timeout is None else max(0, began + timeout - time.monotonic())
-        try:
-            status = await client.wait(operation_id, left)
-        except WaitTimeout as error:
-            status = error.status
-        if status.lifting or status.state not in ("completed", "cancelled"):
+        with suppress(WaitTimeout):
+            async for status in client.watch(operation_id, left):
+                if _is_mended(status):
+                    break
+        if not _is_mended(status):
             unfinished.append(status)
     return unfinished
+
+
+def _is_mended(status: DeletionStatus) -> bool:
+    """It has ended, or waits only for what may take weeks: its grace period, or someone's word."""
+    if status.state in ("completed", "cancelled", "blocked", "held"):
+        return status.state in ("completed", "cancelled") and not status.lifting
+    left = [s for s in status.stores if s.state not in ("completed", "not_applicable", "waived")]
+    if status.not_before and status.not_before > now():
+        return all(store.state == "drained" for store in left)
+    return bool(left) and all((store.code or "").startswith("AWAITING_") for store in left)
 
 
 def _some(operation_ids: Sequence[str]) -> str:

@@ -4,14 +4,30 @@ from urllib.parse import urlsplit
 import pytest
 
 from support.chat import Chat
+from support.servers import eventually
 
 JOURNAL = 'journal = "./journal"\n[retry]\nblocked_after_seconds = 0\n'
+
+
+class Restorable(Chat):
+    async def journaled(self):
+        async with self.client._ledger.database.connection() as ledger:
+            query = "SELECT bool_and(journaled) FROM delenda.events"
+            await eventually(lambda: ledger.fetchval(query))
+
+    async def restart(self, *restores):
+        """Put backups back while the worker is down."""
+        await self.system.stop_worker()
+        for restore in restores:
+            await restore()
+        await self.client._ledger.database.close()
+        await self.system.start_worker()
 
 
 @pytest.fixture
 async def chat(system, connect, database_url):
     """The host's table in a database of its own, and a journal."""
-    chat = await Chat.create(system, await connect(database_url), database_url, JOURNAL)
+    chat = await Restorable.create(system, await connect(database_url), database_url, JOURNAL)
     chat.url = database_url
     return chat
 

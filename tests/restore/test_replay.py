@@ -9,7 +9,6 @@ import pytest
 from delenda import MemoryScope, Target, TooLate, verify_receipt
 from delenda.ledger.handle import set_up_ledger
 from support.chat import BYSTANDERS, OWNERS, U1, Chat
-from support.servers import eventually
 from support.system import System
 
 U10 = Target.for_user("u10", tenant="acme")
@@ -18,11 +17,6 @@ NEXT_WEEK = datetime.now(UTC) + timedelta(days=7)
 
 async def errors(chat):
     return {(f.code, f.store) for f in await chat.client.check() if f.level == "error"}
-
-
-async def journaled(chat, connect):
-    ledger = await connect(chat.system.url)
-    await eventually(lambda: ledger.fetchval("SELECT bool_and(journaled) FROM delenda.events"))
 
 
 async def replayed(chat):
@@ -59,7 +53,7 @@ async def test_restored_store_is_noticed_fenced_and_deleted_from_again(chat, bac
 
 
 async def test_everything_is_rebuilt_from_the_journal_and_the_keys_alone(
-    chat, back_up, new_database, connect
+    chat, back_up, new_database
 ):
     restore = await back_up(chat.url)
     await chat.system.delete(U1, operation_id="done")
@@ -69,7 +63,7 @@ async def test_everything_is_rebuilt_from_the_journal_and_the_keys_alone(
     await chat.client.release((await chat.client.hold(U1)).hold_id)
     hold = await chat.client.hold(Target.for_tenant("globex"), note="case 7")
     await chat.system.delete(Target.for_user("u1", tenant="globex"), operation_id="held")
-    await journaled(chat, connect)
+    await chat.journaled()
     await chat.system.stop_worker()
     await restore()
 
@@ -102,9 +96,7 @@ async def test_everything_is_rebuilt_from_the_journal_and_the_keys_alone(
         assert (await anew.client.wait("held", timeout=60)).outcome == "erased"
 
 
-async def test_restored_ledger_that_forgot_a_hold_and_a_cancel_purges_nothing(
-    chat, back_up, connect
-):
+async def test_restored_ledger_that_forgot_a_hold_and_a_cancel_purges_nothing(chat, back_up):
     await chat.system.stop_worker()
     await chat.client.delete(U1, operation_id="held")
     await chat.client.delete(U10, operation_id="cancelled")
@@ -112,7 +104,7 @@ async def test_restored_ledger_that_forgot_a_hold_and_a_cancel_purges_nothing(
     await chat.client.hold(U1)
     await chat.client.cancel("cancelled")
     await chat.system.start_worker()
-    await journaled(chat, connect)
+    await chat.journaled()
     await chat.system.stop_worker()
     await restore()
 
@@ -165,6 +157,8 @@ async def test_replay_blocks_where_old_data_cannot_be_told_from_new(chat, back_u
     receipt = verify_receipt((await chat.client.receipts("op"))[1], chat.client.jwks())
     assert receipt.stores[1].state == ("completed" if delete else "waived")
     assert (await chat.client.replay()).undecided == []
+    await restore()
+    assert (await chat.client.replay()).undecided == ["op"]
 
 
 async def test_hold_stops_a_replay_and_its_release_resumes_it(chat, back_up):

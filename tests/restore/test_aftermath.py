@@ -1,0 +1,146 @@
+"""What operators, hosts and schedules do between a restore and its replay."""
+
+from datetime import UTC, datetime, timedelta
+
+import asyncpg
+import pytest
+
+from delenda import DelendaError, Target, TooLate
+from delenda.ledger import api_keys
+from support.chat import BYSTANDERS, OWNERS, U1
+
+MANUAL = '[stores.paper]\nkind = "manual"\n'
+U10 = Target.for_user("u10", tenant="acme")
+NEXT_WEEK = datetime.now(UTC) + timedelta(days=7)
+
+
+def has_drained(status):
+    return {store.state for store in status.stores} == {"drained"}
+
+
+async def test_hold_placed_on_a_ledger_that_forgot_the_purges_start_still_wins(chat, back_up):
+    await chat.system.configure(chat.toml + MANUAL)
+    await chat.system.stop_worker()
+    await chat.client.delete(U1, operation_id="op")
+    ledger_back, app_back = await back_up(chat.system.url), await back_up(chat.url)
+    await chat.system.start_worker()
+    await chat.system.until("op", "reconciling")
+    await chat.restart(ledger_back, app_back)
+
+    hold = await chat.client.hold(U1)
+    await chat.client.replay()
+    status = await chat.system.until("op", lambda s: has_drained(s) or s.state == "reconciling")
+    assert (hold.too_late, status.state, await chat.survivors()) == ([], "held", OWNERS)
+    with pytest.raises(TooLate):
+        await chat.client.cancel("op")
+    await chat.client.release(hold.hold_id)
+    await chat.system.until("op", "reconciling")
+    assert await chat.survivors() == BYSTANDERS
+
+
+@pytest.mark.parametrize("journal", [True, False])
+async def test_ledger_that_forgot_a_reopen_deletes_nothing_new(chat, back_up, journal):
+    if not journal:
+        await chat.system.configure(chat.toml.replace('journal = "./journal"', ""))
+    await chat.system.delete(U1, operation_id="op")
+    ledger_back = await back_up(chat.system.url)
+    await chat.client.reopen(U1)
+    await chat.write("acme", "u1")
+    await chat.restart(ledger_back)
+    if journal:
+        with pytest.raises(DelendaError, match="delenda replay"):
+            await chat.client.recheck()
+
+    found = await chat.client.replay(stores=["app"])
+    assert (found.deleting_again, found.resumed) == ([], ["op"])
+    status = await chat.client.wait("op", timeout=60)
+    assert (status.state, status.cause, status.lifting) == ("completed", "request", False)
+    assert await chat.db.fetchval("SELECT count(*) FROM messages") == 3
+    async with chat.client.lease(U1.scope) as lease:
+        assert lease.generation == 1
+
+
+async def test_deleted_tenants_api_keys_stay_revoked(chat, back_up):
+    for tenant in ("acme", "globex"):
+        await api_keys.create(chat.client._ledger, tenant, "host", by="tester", tenant=tenant)
+    ledger_back = await back_up(chat.system.url)
+    await chat.system.delete(Target.for_tenant("acme"), reopen=True)
+    await chat.restart(ledger_back)
+    await chat.client.replay()
+    assert [key.name for key in await api_keys.in_force(chat.client._ledger)] == ["globex"]
+
+
+async def test_gap_in_the_journal_is_not_written_over(chat, back_up):
+    await chat.system.stop_worker()
+    await chat.client.delete(U1, operation_id="op")
+    ledger_back = await back_up(chat.system.url)
+    await chat.client.hold(U1)
+    await chat.system.start_worker()
+    await chat.journaled()
+    await chat.client.hold(U10)
+    await chat.journaled()
+    first = min((chat.system.folder / "journal").iterdir())
+    first.unlink()
+    await chat.restart(ledger_back)
+    await chat.client.retry("op")
+    status = await chat.client.wait("op", timeout=60)
+    assert (status.state, first.exists()) == ("blocked", False)
+    assert (status.blocked.code, await chat.survivors()) == ("JOURNAL_DAMAGED", OWNERS)
+
+
+async def test_parent_key_that_a_restored_sequence_hands_out_again_is_not_fenced(chat, back_up):
+    await chat.db.execute("""
+        CREATE TABLE talks (id serial PRIMARY KEY, tenant_id text, user_id text);
+        CREATE TABLE lines (talk integer)
+    """)
+    await chat.system.configure(f"""{chat.toml}
+        [stores.app.tables.talks]
+        tenant = "tenant_id"
+        user = "user_id"
+        [stores.app.tables.lines]
+        via = {{ table = "talks", on = {{ talk = "id" }} }}
+    """)
+
+    async def talk(user):
+        new = "INSERT INTO talks VALUES (DEFAULT, 'acme', $1) RETURNING id"
+        await chat.db.execute("INSERT INTO lines VALUES ($1)", await chat.db.fetchval(new, user))
+
+    await talk("u1")
+    app_back = await back_up(chat.url)
+    await talk("u1")
+    await talk("u1")
+    await chat.system.delete(U1, operation_id="op")
+    await app_back()
+    await talk("u10")
+    await chat.client.replay()
+    assert (await chat.client.wait("op", timeout=60)).state == "completed"
+    await talk("u10")
+    assert await chat.db.fetchval("SELECT array_agg(talk ORDER BY talk) FROM lines") == [2, 3]
+    with pytest.raises(asyncpg.PostgresError, match="fenced"):
+        await chat.db.execute("INSERT INTO lines VALUES (1)")
+
+
+async def test_replay_mends_open_requests_and_does_not_wait_for_weeks(chat, back_up):
+    await chat.system.configure(chat.toml + MANUAL)
+    hold = await chat.client.hold(U1)
+    await chat.client.delete(U1, operation_id="unacknowledged")
+    await chat.system.until("unacknowledged", has_drained)
+    app_back = await back_up(chat.url)
+    await chat.client.release(hold.hold_id)
+    await chat.client.delete(U10, operation_id="grace", not_before=NEXT_WEEK)
+    await chat.system.until("grace", has_drained)
+    await chat.system.until("unacknowledged", lambda s: s.stores[1].state == "completed")
+    await app_back()
+    findings = [(f.code, f.message[0]) for f in await chat.client.check() if f.level == "error"]
+    result = await chat.system.cli("replay", "--timeout", "10")
+    assert (result.code, findings) == (0, [("STORE_WENT_BACK", "2")])
+    assert await chat.survivors() == BYSTANDERS
+    assert await chat.is_fenced("acme", "u10")
+
+
+async def test_without_the_configuration_no_store_passes_unseen(chat):
+    await chat.system.delete(U1)
+    await chat.system.configure("", setup=False)
+    assert list((await chat.client.replay()).unchecked) == ["app"]
+    assert [f.store for f in await chat.client.check() if f.level == "error"] == ["app"]
+    assert [store.name for store in await chat.client.preview(U1) if store.blocked] == ["app"]
