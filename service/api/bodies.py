@@ -101,6 +101,12 @@ class Targeted(Body):
 
 
 class NewDeletion(Targeted):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"target": {"tenant": "acme", "user": "u1"}, "operation_id": "dsr-8841"}]
+        }
+    )
+
     operation_id: Text | None = None
     """In place of `Idempotency-Key`, for an ID that a header cannot carry."""
     reason: Text | None = None

@@ -48,7 +48,8 @@ async def overview_page(request: Request, visit: SignedIn, retried: int | None =
     except ConfigError as broken:
         names, error = await recorded_stores(ledger), f"The configuration cannot be used: {broken}"
     if retried is not None:
-        notice = f"Retried {retried:,} request{'' if retried == 1 else 's'}. Any that fail again return here."
+        plural = "" if retried == 1 else "s"
+        notice = f"Retried {retried:,} request{plural}. Any that fail again return here."
     troubled = (obstacle.store for obstacle in figures.obstacles if obstacle.store)
     return render(
         "overview.html",

@@ -1,0 +1,54 @@
+import shutil
+from dataclasses import dataclass
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from delenda.ledger import api_keys
+from delenda.service.api.server import serving
+
+# So that the browser makes no connections of its own.
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+expect.set_options(timeout=30_000)
+
+
+@dataclass
+class Console:
+    system: object
+    ledger: object
+    url: str
+
+    async def key(self, name="admin", role="operator", **limits):
+        return (await api_keys.create(self.ledger, name, role, by="tester", **limits))[1]
+
+
+@pytest.fixture
+async def console(idle_system, ledger):
+    """Served on loopback, with no worker yet."""
+    async with serving(idle_system.settings, port=0) as url:
+        yield Console(idle_system, ledger, url)
+
+
+@pytest.fixture
+async def page(console):
+    """Chromium. A test fails if a page asks another origin for anything, or breaks its own CSP."""
+    chromium = shutil.which("chromium")
+    assert chromium, "the console's tests need chromium on the PATH"
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        page = await (await browser.new_context(base_url=console.url)).new_page()
+        page.asked, messages = [], []
+        page.on("request", lambda request: page.asked.append(request.url))
+        page.on("console", lambda message: messages.append(message.text))
+        yield page
+        await browser.close()
+    assert [url for url in page.asked if not url.startswith(f"{console.url}/")] == []
+    assert [text for text in messages if "Content Security Policy" in text] == []
