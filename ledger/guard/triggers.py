@@ -34,10 +34,37 @@ class Gate:
 
     space: str
     member: str
-    names: str
-    """A text[] of the names of the fences that would cover the row."""
+    narrowing: tuple[str, ...] = ()
+    """Each names a narrower fence within the one before. None is NULL."""
     joins: str = ""
     """Further rows that the expressions may read."""
+    of_owner: bool = False
+    """The fences are named as `delenda_guard.covering` names them, not after a parent's key."""
+
+    def check(self, sources: Sequence[str]) -> str:
+        """PL/pgSQL that announces each of the rows' owners, and adds their fences to `names`."""
+        fields = [self.space, self.member, *self.narrowing]
+        columns = ", ".join(f'({field}) COLLATE "C" AS f{n}' for n, field in enumerate(fields))
+        rows = "\n        UNION ".join(
+            f"SELECT DISTINCT {columns} FROM {source} AS r{self.joins}" for source in sources
+        )
+        parts = [f"owner.f{n}" for n in range(len(fields))]
+        names = [parts[:length] for length in range(2, len(parts) + 1)]
+        if self.of_owner:
+            labels = ("'tenant'", "'user'", "'scope'", "'source'")
+            names = [
+                [label, *name] for label, name in zip(labels, [parts[:1], *names], strict=False)
+            ]
+        appends = "".join(
+            f"        names := names || concat_ws(chr(31), {', '.join(name)});\n" for name in names
+        )
+        return f"""    FOR owner IN
+        {rows}
+    LOOP
+        CONTINUE WHEN owner.f0 IS NULL OR owner.f1 IS NULL;
+        announced := delenda_guard.announce(owner.f0, owner.f1);
+{appends}    END LOOP;
+"""
 
 
 def owner_gate(
@@ -52,8 +79,8 @@ def owner_gate(
         tenant = f"""nullif(({fields["tenant"]}) COLLATE "C", {literal(ANY_TENANT)})"""
     else:
         tenant = literal(ANY_TENANT if any_tenant else "default")
-    names = f"delenda_guard.covering({tenant}, {text('user')}, {text('thread')}, {text('source')})"
-    return Gate(tenant, text("user"), names if "source" in fields else f"({names})[1:3]", joins)
+    narrowing = (text("thread"), text("source")) if "source" in fields else (text("thread"),)
+    return Gate(tenant, text("user"), narrowing, joins, of_owner=True)
 
 
 INSERTED = "<inserted rows>"
@@ -101,39 +128,25 @@ class TableGuard:
         else:
             branches = [("TG_OP = 'INSERT'", ["new_rows"]), ("true", ["old_rows", "new_rows"])]
         checks = "ELS".join(
-            f"IF {condition} THEN\n{self._checks(sources)}" for condition, sources in branches
+            f"IF {condition} THEN\n{''.join(gate.check(sources) for gate in self.gates)}"
+            for condition, sources in branches
         )
         return (
-            "\nDECLARE\n    owner record;\n    names text[] := '{}';\n    name text;\nBEGIN\n"
-            f"{checks}END IF;\n{self._verdict()}RETURN NEW;\nEND\n"
+            "\nDECLARE\n    owner record;\n    names text[] := '{}';\n    name text;\n"
+            f"    announced boolean;\nBEGIN\n{checks}END IF;\n{self._verdict()}RETURN NEW;\nEND\n"
         )
 
     def _verdict(self) -> str:
-        admit = "PERFORM delenda_guard.admit(names);\n"
-        if self.extension is None:
-            return admit
+        extension = self.extension or Extension("")
         rows = "(SELECT NEW.*)" if self.per_row else "new_rows"
         fenced, admitted = (
             f"IF TG_OP = 'INSERT' THEN\n{code.replace(INSERTED, rows)}END IF;\n" if code else ""
-            for code in (self.extension.fenced, self.extension.admitted)
+            for code in (extension.fenced, extension.admitted)
         )
-        return f"IF delenda_guard.is_fenced(names) THEN\n{fenced}{admit}END IF;\n{admitted}"
-
-    def _checks(self, sources: Sequence[str]) -> str:
-        rows = "\n        UNION ".join(
-            f"SELECT DISTINCT {gate.space} AS space, {gate.member} AS member, "
-            f"{gate.names} AS covering FROM {source} AS r{gate.joins}"
-            for gate in self.gates
-            for source in sources
+        return (
+            "IF delenda_guard.is_fenced(names) THEN\n"
+            f"{fenced}PERFORM delenda_guard.refuse();\nEND IF;\n{admitted}"
         )
-        return f"""    FOR owner IN
-        {rows}
-    LOOP
-        CONTINUE WHEN owner.space IS NULL OR owner.member IS NULL;
-        PERFORM delenda_guard.announce(owner.space, owner.member);
-        FOREACH name IN ARRAY owner.covering LOOP names := names || name; END LOOP;
-    END LOOP;
-"""
 
     @property
     def _triggers(self) -> dict[str, tuple[int, str]]:

@@ -7,12 +7,11 @@ from delenda.model.config import LEDGER
 
 
 def _gate(source: str | None) -> Gate:
-    def of_scope(expression: str) -> str:
-        return f"(SELECT {expression} FROM delenda.memory_scopes s WHERE s.id = r.scope)"
-
     tenant, user, thread = (f"split_part(s.path, '/', {part})" for part in (1, 2, 3))
-    names = f"delenda_guard.covering({tenant}, {user}, {thread}, {source or 'NULL'})"
-    return Gate(of_scope(tenant), of_scope(user), of_scope(names if source else f"({names})[1:3]"))
+    # OFFSET keeps this a look-up by key, however few scopes there were when it was planned.
+    scope = ", LATERAL (SELECT path FROM delenda.memory_scopes WHERE id = r.scope OFFSET 0) AS s"
+    narrowing = (thread, f"coalesce({source}, '')") if source else (thread,)
+    return Gate(tenant, user, narrowing, scope, of_owner=True)
 
 
 # Jobs hold no payload, and must be parked under a fence.

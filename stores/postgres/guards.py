@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
 
 from delenda.ledger.database import Connection
 from delenda.ledger.guard.fences import ANY_TENANT, SEPARATOR, Fence, owner_fence
@@ -20,8 +19,6 @@ from delenda.stores.postgres.mapping import Relation
 from delenda.stores.postgres.plan import Bound, Plan
 from delenda.stores.postgres.rows import joined, key_member, selection
 from delenda.stores.postgres.spelling import Reader
-
-_SEPARATOR = "chr(31)"
 
 
 def table_guards(store: str, plan: Plan) -> list[TableGuard]:
@@ -98,10 +95,8 @@ def _gates(bound: Bound) -> list[Gate]:
     gates = []
     if bound.parent:
         member = key_member([own for own, _ in bound.link], "r")
-        parts = [f"{literal(bound.key_space)} || {_SEPARATOR} || {member}"]
-        parts += [f"coalesce({reader.guard_text('r')}, '')" for reader in bound.fields.values()]
-        names = accumulate(parts, lambda name, part: f"{name} || {_SEPARATOR} || {part}")
-        gates.append(Gate(literal(bound.key_space), member, f"ARRAY[{', '.join(names)}]"))
+        own = (f"coalesce({reader.guard_text('r')}, '')" for reader in bound.fields.values())
+        gates.append(Gate(literal(bound.key_space), member, tuple(own)))
     if bound.parent is None or bound.looks_up:
         readers, joins = _readers(bound), _joins(bound)
         texts = {name: reader.guard_text(row) for name, (reader, row) in readers.items()}

@@ -21,7 +21,7 @@ CREATE TABLE delenda_guard.fences (
     key bytea PRIMARY KEY,
     claims uuid[] NOT NULL DEFAULT '{}'
 );
--- Partial, so that the probes of admit() stay out of it.
+-- Partial, so that the probes of is_fenced() stay out of it.
 CREATE INDEX fences_by_claim ON delenda_guard.fences USING gin (claims)
     WITH (fastupdate = off) WHERE claims <> '{}';
 
@@ -56,25 +56,29 @@ RETURN ARRAY[
 -- Show the drain that this transaction writes for (space, member): a tenant and a user, or a
 -- parent table and one of its keys. Past 16 of them, one overflow lock stands for all the rest.
 -- A client that tampers with the setting changes which lock it takes, never whether it takes one.
-CREATE FUNCTION delenda_guard.announce(space text, member text) RETURNS void
+-- It returns a value only so that callers can assign it, which is quicker than PERFORM.
+CREATE FUNCTION delenda_guard.announce(space text, member text) RETURNS boolean
 LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
     first integer := hashtext(space COLLATE "C");
     second integer := hashtext(member COLLATE "C");
-    held text := coalesce(current_setting('delenda_guard.locks', true), '');
-    entry text := lpad(to_hex(first), 8, '0') || lpad(to_hex(second), 8, '0') || ' ';
+    held text COLLATE "C" := current_setting('delenda_guard.locks', true);
+    entry text COLLATE "C" := format('[%11s%11s]', first, second);
 BEGIN
-    IF strpos(held, entry) = 0 THEN
-        IF length(held) < 16 * 17 THEN
-            held := set_config('delenda_guard.locks', held || entry, true);
-        ELSE
-            first := hashtext('delenda_guard.overflow');
-            second := 0;
-        END IF;
+    IF held IS NULL OR held = '' THEN
+        held := set_config('delenda_guard.locks', entry, true);
+    ELSIF strpos(held, entry) > 0 THEN
+        NULL;
+    ELSIF octet_length(held) < 16 * 24 THEN
+        held := set_config('delenda_guard.locks', held || entry, true);
+    ELSE
+        first := hashtext('delenda_guard.overflow');
+        second := 0;
     END IF;
     IF NOT pg_try_advisory_xact_lock_shared(first, second) THEN
         PERFORM pg_advisory_xact_lock_shared(first, second);
     END IF;
+    RETURN true;
 END $$;
 
 -- The secret never changes. Saying so lets a session read it once, rather than at every write.
@@ -93,7 +97,8 @@ END $$;
 -- Whether any of these fences stands now, whatever the age of the caller's snapshot.
 -- The settings keep the plan from depending on how few fences there were when it was made.
 CREATE FUNCTION delenda_guard.is_fenced(names text[]) RETURNS boolean
-LANGUAGE plpgsql VOLATILE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+LANGUAGE plpgsql VOLATILE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
     keys bytea[] := '{}';
     name text;
@@ -119,18 +124,16 @@ BEGIN
     RETURN fenced;
 END $$;
 
--- Refuse the write if any of these fences stands. Call announce() first.
-CREATE FUNCTION delenda_guard.admit(names text[]) RETURNS void
+-- Refuse a write that has met a fence, unless it is the purge's own.
+CREATE FUNCTION delenda_guard.refuse() RETURNS void
 LANGUAGE plpgsql VOLATILE AS $$
 BEGIN
-    IF delenda_guard.is_fenced(names) THEN
-        IF NOT EXISTS (
-            SELECT FROM delenda_guard.passes WHERE transaction_id = pg_current_xact_id()
-        ) THEN
-            RAISE SQLSTATE 'DL001' USING
-                MESSAGE = 'this scope is fenced: its data is being deleted, or has been',
-                HINT = 'Writes are accepted again after `delenda reopen`.';
-        END IF;
+    IF NOT EXISTS (
+        SELECT FROM delenda_guard.passes WHERE transaction_id = pg_current_xact_id()
+    ) THEN
+        RAISE SQLSTATE 'DL001' USING
+            MESSAGE = 'this scope is fenced: its data is being deleted, or has been',
+            HINT = 'Writes are accepted again after `delenda reopen`.';
     END IF;
 END $$;
 
