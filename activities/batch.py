@@ -1,4 +1,4 @@
-"""The requests of one workflow, and how a step is taken in all of their stores at once."""
+"""Requests that take a step together, and how it is taken in all of their stores at once."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from delenda.activities.metrics import STORE_ERRORS
 from delenda.activities.runtime import Runtime
 from delenda.ledger import requests
 from delenda.ledger.database import Connection
-from delenda.ledger.journal import JournalError
+from delenda.ledger.journal import JournalDamaged, JournalError, LedgerWentBack
 from delenda.ledger.request import Request
 from delenda.model.command import now
 from delenda.model.faults import reach
@@ -43,13 +43,21 @@ log = logging.getLogger("delenda.steps")
 
 _SHOW_PROGRESS_SECONDS = 0.25
 _LONGEST_QUIET_SECONDS = 86400
+_JOURNAL_CODES = (JournalError.code, JournalDamaged.code, LedgerWentBack.code)
 
 
 class Batch:
     def __init__(
-        self, runtime: Runtime, configuration: Configuration, batch_id: UUID, loaded: list[Request]
+        self,
+        runtime: Runtime,
+        configuration: Configuration,
+        ids: Sequence[UUID],
+        loaded: list[Request],
+        *,
+        quick: bool,
     ) -> None:
-        self.id = batch_id
+        self.ids = ids
+        self.quick = quick
         self.runtime = runtime
         self.ledger = runtime.ledger
         self.configuration = configuration
@@ -73,7 +81,7 @@ class Batch:
 
     async def reload(self) -> None:
         async with self.ledger.database.connection() as connection:
-            self.take(await requests.with_work(connection, self.id))
+            self.take(await requests.with_work(connection, self.ids))
 
     @property
     def open(self) -> list[Request]:
@@ -135,7 +143,7 @@ class Batch:
         """Whether the journal lets the step go ahead. If not, that is each due store's trouble."""
         journal = self.runtime.journal(self.configuration)
         try:
-            if journal and due:
+            if journal and any(due.values()):
                 await (journal.flush() if flush else journal.require_level())
         except JournalError as error:
             trouble: StoreError = StoreBlocked(error.code, str(error))
@@ -146,6 +154,12 @@ class Batch:
                     self._record_trouble(request, name, step, trouble)
                     self._changed.add(request)
             return False
+        for name, waiting in due.items():
+            for request in waiting:
+                store = request.stores[name]
+                if store.trouble and store.trouble.code in _JOURNAL_CODES:
+                    store.trouble = None
+                    self._changed.add(request)
         return True
 
     async def save(self, step: str, *, among: Sequence[Request] | None = None) -> None:

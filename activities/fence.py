@@ -34,11 +34,7 @@ async def drain(batch: Batch) -> None:
 
     def follows(request: Request, name: str, store: StoreProgress) -> bool:
         followed = batch.stores[name].follows()
-        return (
-            store.stage == "fenced"
-            and bool(followed)
-            and all(request.stores[other].past_drain for other in (LEDGER, *followed))
-        )
+        return store.stage == "fenced" and bool(followed) and request.has_drained(LEDGER, *followed)
 
     def drained(request: Request, name: str, found: Counts) -> None:
         store = request.stores[name]

@@ -15,19 +15,17 @@ from delenda.model.progress import StoreProgress
 from delenda.stores.base import Purged
 
 
-async def purge(batch: Batch, *, quick: bool) -> bool:
+async def purge(batch: Batch) -> bool:
     """Returns whether the step was taken in full."""
     await _begin(batch)
 
     def ready(request: Request, name: str, store: StoreProgress) -> bool:
         readers = [other for other, kind in batch.stores.items() if name in kind.follows()]
-        return store.stage == "drained" and all(
-            request.stores[other].past_drain for other in (LEDGER, *readers)
-        )
+        return store.stage == "drained" and request.has_drained(LEDGER, *readers)
 
     due = batch.due(ready, [request for request in batch.open if request.purge_started_at])
     # Only a transaction can be cut short without a trace, so other stores get a full attempt.
-    if quick and any(batch.stores[name].fence_kind != "enforced" for name in due):
+    if batch.quick and any(batch.stores[name].fence_kind != "enforced" for name in due):
         return False
     if await batch.consult_journal("purge", due):
         await batch.run("purge", due, lambda store, jobs: store.purge_many(jobs), _purged)
@@ -42,8 +40,6 @@ async def _begin(batch: Batch) -> None:
     drained = [request for request in waiting if request.stores[LEDGER].past_drain]
     if not waiting or not await batch.consult_journal("begin", {LEDGER: drained}, flush=False):
         return
-    for request in drained:
-        request.stores[LEDGER].trouble = None
     async with batch.ledger.database.transaction() as connection:
         await holds.exclude_holds(connection)
         held = await holds.held(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+import math
+from uuid import UUID
 
 from delenda.activities import pacing
 from delenda.activities.alignment import STORE_REMOVED, removed_hint
@@ -18,10 +20,14 @@ from delenda.stores.base import Counts
 log = logging.getLogger("delenda.steps")
 
 
-async def reconcile(batch: Batch) -> float | None:
-    """Returns how long the batch can be left alone, or None once it has no work left."""
-    await _read_back(batch)
-    ready = [request for request in batch.open if _is_done(request)]
+async def reconcile(batch: Batch) -> dict[UUID, float]:
+    """Returns how long each workflow that has work left can pause, by its batch ID."""
+    ready: list[Request] = []
+    purged = [request for request in batch.open if request.step == "reconciling"]
+    # A restored ledger may have forgotten a receipt that it has already signed.
+    if await batch.consult_journal("complete", {LEDGER: purged}, flush=False):
+        await _read_back(batch)
+        ready = [request for request in batch.open if _is_done(request)]
     if ready:
         for request in ready:
             pacing.settle(request, batch.retry)
@@ -38,11 +44,13 @@ async def reconcile(batch: Batch) -> float | None:
         request.pause = (
             0 if request.is_open and _is_done(request) else pacing.pause(request, batch.retry)
         )
-    expected = len(batch.requests)
-    await batch.save("lift", among=batch.requests)
-    if len(batch.requests) < expected:
-        return 0
-    return min((r.pause for r in batch.requests if r.is_open or r.lifting), default=None)
+    loaded = batch.requests
+    await batch.save("lift", among=loaded)
+    pauses = {request.batch_id: 0.0 for request in set(loaded) - set(batch.requests)}
+    for request in batch.requests:
+        if request.is_open or request.lifting:
+            pauses[request.batch_id] = min(request.pause, pauses.get(request.batch_id, math.inf))
+    return pauses
 
 
 def _is_done(request: Request) -> bool:

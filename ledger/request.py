@@ -103,6 +103,10 @@ class Request:
             return "reconciling" if all(store.past_purge for store in stores) else "purging"
         return "fencing" if any(store.stage == "pending" for store in stores) else "draining"
 
+    def has_drained(self, *stores: str) -> bool:
+        """A store that is not among the request's own is not waited for."""
+        return all(self.stores[name].past_drain for name in stores if name in self.stores)
+
     def target(self, keys: Keys) -> Target:
         return open_target(keys, self.sealed_target, self.id)
 

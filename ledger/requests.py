@@ -138,8 +138,9 @@ async def find(
     raise NotFound(f"no request has the operation ID {operation_id!r}; see `delenda list`")
 
 
-async def with_work(connection: Connection, batch_id: UUID) -> list[Request]:
-    return await select(connection, "WHERE batch_id = $1 AND sweep_at IS NOT NULL", batch_id)
+async def with_work(connection: Connection, batch_ids: Sequence[UUID]) -> list[Request]:
+    clauses = "WHERE batch_id = ANY ($1::uuid[]) AND sweep_at IS NOT NULL"
+    return await select(connection, clauses, batch_ids)
 
 
 async def save(connection: Connection, keys: Keys, requests: Sequence[Request]) -> list[Request]:

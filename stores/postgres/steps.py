@@ -32,6 +32,8 @@ from delenda.stores.postgres.rows import KeySource, Query, applies
 # A plan must suit the number of keys in hand. And a time limit that the database sets for its
 # application would stop a large purge every time.
 TUNING = "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL statement_timeout = 0"
+# The guard's and the catalog's queries take longer to plan than to run.
+_KEEP_PLANS = "SET LOCAL plan_cache_mode = auto"
 
 Troubles = dict[int, StoreError]
 """By the job's number, which counts from 1."""
@@ -117,6 +119,7 @@ class Batch:
             await keys.stage(connection)
             counts = await self.count(connection, keys.source())
             troubles = dict(reversed(await self._doubts(connection, keys.source())))
+            await connection.execute(_KEEP_PLANS)
             # Last, so that the fences and guards are known to have outlasted the count.
             standing = await fences.standing(connection, await self._owner_fences(connection))
             async for claims in self._key_fences(keys):
@@ -245,6 +248,7 @@ class Batch:
                     connection, self._now.plan.catalog, make_query, tables
                 ):
                     counts[job - 1][bound.name] += count
+        await connection.execute(_KEEP_PLANS)
         # The deletes now hold their locks, so no foreign key can be added behind this check.
         await self._require_unchanged(connection)
         return counts

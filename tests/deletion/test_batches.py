@@ -1,10 +1,13 @@
 """Many requests to a workflow: each keeps its own status and receipt."""
 
 import asyncio
+from uuid import uuid4
 
 import pytest
 
 from delenda import Deletion, OperationConflict, Target
+from delenda.activities.sharing import SharedStep
+from delenda.model.steps import StepResult
 from delenda.stores.postgres import PostgresStore
 from support.chat import BYSTANDERS, OWNERS, U1
 
@@ -70,3 +73,55 @@ async def test_one_conflict_refuses_the_whole_lot(idle_chat):
     with pytest.raises(OperationConflict):
         await idle_chat.client.delete_many(deletions(300))
     assert len(await idle_chat.client.list()) == 1
+
+
+async def test_single_requests_that_share_a_step_keep_their_own_results(idle_chat, monkeypatch):
+    chat, fence_many, sizes = idle_chat, PostgresStore.fence_many, []
+
+    async def note_size(store, jobs):
+        sizes.append(len(jobs))
+        return await fence_many(store, jobs)
+
+    monkeypatch.setattr(PostgresStore, "fence_many", note_size)
+    await fill(chat, 12)
+    hold = await chat.client.hold(Target.for_user("bulk1", tenant="acme"))
+    for deletion in deletions(12):
+        await chat.client.delete(deletion.target, operation_id=deletion.operation_id)
+    await chat.system.start_worker()
+    await chat.system.until("bulk11", "completed")
+    await chat.system.until("bulk1", "held")
+    await chat.client.release(hold.hold_id)
+    for n in range(12):
+        await chat.system.until(f"bulk{n}", "completed")
+        assert (await chat.system.receipt(f"bulk{n}")).stores[1].deleted == n % 3 + 1
+        await (await chat.system.workflow(f"bulk{n}")).result()
+    assert max(sizes) > 1
+    assert await chat.survivors() == OWNERS
+
+
+async def test_fault_in_a_shared_step_sends_each_request_on_alone():
+    first, second, third = (uuid4() for _ in range(3))
+    go_on = asyncio.Event()
+
+    async def work(ids):
+        await go_on.wait()
+        if len(ids) > 1:
+            raise RuntimeError
+        return {first: StepResult()}
+
+    step = SharedStep(work)
+    taking = asyncio.gather(*map(step.take, (first, second, third)), return_exceptions=True)
+    asyncio.get_running_loop().call_soon(go_on.set)
+    alone, leader, follower = await taking
+    assert (alone, type(leader)) == (StepResult(), RuntimeError)
+    assert follower == StepResult(cut_short=True)
+
+
+async def test_step_that_keeps_failing_shows_as_blocked_until_mended(chat):
+    await chat.db.execute("ALTER TABLE delenda.receipts ADD CONSTRAINT refuse CHECK (false)")
+    status = await chat.system.delete(U1, operation_id="op")
+    assert status.blocked.code == "WORKER_ERROR"
+    assert "CheckViolationError" in status.blocked.hint
+    await chat.db.execute("ALTER TABLE delenda.receipts DROP CONSTRAINT refuse")
+    await chat.client.retry("op")
+    await chat.assert_deleted_once("op")
