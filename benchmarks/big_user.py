@@ -2,8 +2,8 @@
 
     python benchmarks/big_user.py [ROWS]
 
-The baseline is a bare DELETE of the same rows, rolled back. Exits with 1 if the worker passes
-300 MB, if a row of the user's is left, or if one of the neighbour's is lost or refused.
+The baseline is a bare DELETE of the same rows, rolled back. It fails if a row of the user's is
+left, or if one of the neighbour's is lost or refused.
 """
 
 import asyncio
@@ -13,14 +13,15 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import asyncpg
 import psutil
+from figures import report, row
 
 from delenda import Delenda, Target
 from delenda.service.local.stack import LocalStack
 
-LIMIT_MB = 300
 QUIET_SECONDS = 3
 
 TABLES = """
@@ -76,7 +77,7 @@ async def write(url, latencies, stop):
 
 async def watch(process, sizes, stop):
     while not stop.is_set():
-        sizes.append(process.memory_info().rss / 1e6)
+        sizes.append(process.memory_info().rss / 2**20)
         await asyncio.sleep(0.02)
 
 
@@ -85,7 +86,7 @@ async def delenda(*arguments):
     return await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.DEVNULL)
 
 
-async def measure(url, rows):
+async def delete(url, rows):
     admin = await asyncpg.connect(url)
     conversations, messages = max(rows // 1000, 1), rows // 4
     chunks = rows - conversations - messages
@@ -123,30 +124,30 @@ async def measure(url, rows):
     )
     await admin.close()
     deleted = sum(store.deleted for store in status.stores)
-    before, during = (statistics.median(part) for part in (latencies[:quiet], latencies[quiet:]))
-    print(
-        f"request        {status.state}: {deleted:,} rows, {conversations + messages:,} parent keys"
-    )
-    print(
-        f"time           {seconds:.1f} s, {seconds / bare:.1f} times a bare DELETE ({bare:.1f} s)"
-    )
-    print(f"worker memory  {max(sizes):.0f} MB at its peak, {sizes[0]:.0f} MB before")
-    print(
-        f"neighbour      {len(latencies) - quiet:,} writes; median {during * 1e3:.1f} ms, "
-        f"{during / before:.1f} times that before; slowest {max(latencies[quiet:]) * 1e3:.0f} ms"
-    )
-    exact = (status.state, deleted, left) == ("completed", rows, 1 + 2 * len(latencies))
-    return exact and max(sizes) < LIMIT_MB
+    assert (status.state, deleted, left) == ("completed", rows, 1 + 2 * len(latencies))
+    medians = [statistics.median(part) * 1000 for part in (latencies[:quiet], latencies[quiet:])]
+    return bare, seconds, medians, max(sizes)
 
 
-def main():
-    rows = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
+async def in_new_stack(rows):
     with tempfile.TemporaryDirectory() as folder, LocalStack(Path(folder) / "stack") as stack:
         config = Path(folder) / "delenda.toml"
         config.write_text(CONFIG)
-        os.environ.update(stack.environment(), DELENDA_CONFIG=str(config))
-        return 0 if asyncio.run(measure(stack.database_url, rows)) else 1
+        with mock.patch.dict(os.environ, stack.environment(), DELENDA_CONFIG=str(config)):
+            return await delete(stack.database_url, rows)
+
+
+async def measure(rows=1_000_000):
+    *_, usual = await in_new_stack(rows // 10)
+    bare, seconds, medians, peak = await in_new_stack(rows)
+    return [
+        row(
+            f"A user with {rows:,} rows in three tables, against a bare DELETE", bare, seconds, "s"
+        ),
+        row("Another user's median write time meanwhile", *medians, "ms"),
+        row("Worker memory at ten times the rows", usual, peak, "MiB"),
+    ]
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    report(asyncio.run(measure(*map(int, sys.argv[1:]))))

@@ -16,6 +16,7 @@ from pathlib import Path
 import asyncpg
 import protoprompt.ledger
 import protoprompt.scope
+from figures import report, row
 
 from delenda.ledger.handle import Ledger, set_up_ledger
 from delenda.ledger.memory.writer import MemoryWriter
@@ -55,16 +56,6 @@ def content(n):
 
 def proposal(n):
     return {"content": content(n), "source_id": f"message-{n}", "origin": "user"}
-
-
-def row(measure, baseline, ours, unit):
-    return {
-        "measure": measure,
-        "baseline": baseline,
-        "ours": ours,
-        "unit": unit,
-        "ratio": ours / baseline,
-    }
 
 
 class Bench:
@@ -195,7 +186,4 @@ async def measure(records=LARGE):
 
 
 if __name__ == "__main__":
-    for figures in asyncio.run(measure(*map(int, sys.argv[1:]))):
-        print(
-            "{measure}: {ours:,.2f} against {baseline:,.2f} {unit}, {ratio:.2f}x".format(**figures)
-        )
+    report(asyncio.run(measure(*map(int, sys.argv[1:]))))

@@ -1,22 +1,21 @@
 """Does a purge's memory stay flat as the target grows?
 
-    python benchmarks/many_keys.py [--items 100000] [redis] [cluster] [s3] [opensearch]
+    python benchmarks/many_keys.py [redis] [cluster] [s3] [opensearch]
 
 For each store it deletes a user with a tenth of the items, then one with all of them, beside a
 bystander. Each deletion runs in a fresh process, whose peak resident memory is sampled.
 """
 
-import argparse
 import asyncio
 import multiprocessing
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
+from figures import report, row
 
 from delenda.model.scope import Target
 from delenda.stores.base import Job, StoreContext
@@ -24,6 +23,8 @@ from delenda.stores.registry import build_store
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import store_servers
+
+ITEMS = 100_000
 
 
 @contextmanager
@@ -81,46 +82,42 @@ async def delete(section):
     job = Job(target=Target.for_user("ann"), operation_id="benchmark")
     await store.fence(job)
     process = psutil.Process()
-    idle = peak = process.memory_info().rss
+    peak = process.memory_info().rss
 
     async def steps():
         found = await store.readback(job)
         purged = await store.purge(job)
         return [sum(c.values()) for c in (found, purged.counts, await store.readback(job))]
 
-    started, running = time.perf_counter(), asyncio.create_task(steps())
+    running = asyncio.create_task(steps())
     while not running.done():
         await asyncio.wait([running], timeout=0.01)
         peak = max(peak, process.memory_info().rss)
-    seconds = time.perf_counter() - started
     await store.close()
-    return running.result(), seconds, (peak - idle) / 2**20
+    return running.result(), peak / 2**20
 
 
-def measure(section):
+def delete_here(section):
     return asyncio.run(delete(section))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--items", type=int, default=100_000)
-    parser.add_argument("stores", nargs="*", help=f"of {', '.join(STORES)}; all by default")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.stores) - set(STORES):
-        parser.error(f"no such store: {', '.join(sorted(unknown))}")
-    print(f"{'store':<12}{'items':>9}{'seconds':>9}{'MiB over idle':>15}")
-    for name in arguments.stores or STORES:
+async def measure(*names):
+    rows = []
+    for name in names or STORES:
         with tempfile.TemporaryDirectory() as directory, STORES[name](directory) as backend:
             section, write, count = backend
             write("anne", 10)
-            for n in (arguments.items // 10, arguments.items):
+            peaks = []
+            for n in (ITEMS // 10, ITEMS):
                 write("ann", n)
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-                    counts, seconds, growth = fresh.submit(measure, section).result()
+                    counts, peak = fresh.submit(delete_here, section).result()
                 assert counts[1:] == [n, 0], counts
                 assert count() == 10, "something is left, or the bystander lost items"
-                print(f"{name:<12}{n:>9,}{seconds:>9.1f}{growth:>15.1f}", flush=True)
+                peaks.append(peak)
+        rows.append(row(f"Memory for {ITEMS:,} items in {name}, against a tenth", *peaks, "MiB"))
+    return rows
 
 
 if __name__ == "__main__":
-    main()
+    report(asyncio.run(measure(*sys.argv[1:])))

@@ -15,6 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from figures import report, row
+
 from delenda.ledger.handle import Ledger, set_up_ledger
 from delenda.ledger.memory.writer import MemoryWriter
 from delenda.model.scope import MemoryScope
@@ -100,19 +102,10 @@ async def measure(records=RECORDS):
             await ledger.close()
     growth = f"as other scopes grow from {records // 2:,} to {records * 5:,}"
     return [
-        {
-            "measure": f"Recall of {kind} among {records:,} records, {growth}",
-            "baseline": before[kind],
-            "ours": after[kind],
-            "unit": "ms",
-            "ratio": after[kind] / before[kind],
-        }
+        row(f"Recall of {kind} among {records:,}, {growth}", before[kind], after[kind], "ms")
         for kind in before
     ]
 
 
 if __name__ == "__main__":
-    for figures in asyncio.run(measure(*map(int, sys.argv[1:]))):
-        print(
-            "{measure}: {ours:,.2f} against {baseline:,.2f} {unit}, {ratio:.2f}x".format(**figures)
-        )
+    report(asyncio.run(measure(*map(int, sys.argv[1:]))))
