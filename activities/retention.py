@@ -5,17 +5,20 @@ from __future__ import annotations
 from temporalio import activity
 
 from delenda.activities.deletion import heartbeating
-from delenda.ledger.handle import Ledger
+from delenda.activities.inspection import require_ledger_current
+from delenda.activities.runtime import Runtime
 from delenda.ledger.memory import retention
 from delenda.model import ingest
 from delenda.model.ingest import RetentionPage
 
 
 class RetentionActivities:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
 
     @activity.defn(name=ingest.RETENTION_PAGE)
     async def page(self, after: int) -> RetentionPage:
         async with heartbeating():
-            return await retention.forget_overdue(self._ledger, after)
+            # A restored ledger may have forgotten a hold.
+            await require_ledger_current(self._runtime)
+            return await retention.forget_overdue(self._runtime.ledger, after)

@@ -21,7 +21,10 @@ from delenda.model.status import Hold
 
 SQL = queries(__file__)
 
-_OVERLAPS = "(delenda.overlap(path, $1) OR $2 AND delenda.overlap_in_any_tenant(path, $1))"
+_OVERLAPS = """(
+    delenda.overlap(path, $1) OR $2 AND delenda.overlap_in_any_tenant(path, $1)
+    OR kind = 'source' AND delenda.memory_shared(path, $1)
+)"""
 
 
 async def place(operator: Operator, target: Target, note: str | None, *, any_tenant: bool) -> Hold:

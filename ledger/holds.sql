@@ -35,5 +35,6 @@ WHERE EXISTS (
     WHERE h.released_at IS NULL AND (
         delenda.overlap(h.path, wanted.path)
         OR $2 AND delenda.overlap_in_any_tenant(h.path, wanted.path)
+        OR h.kind = 'source' AND delenda.memory_shared(h.path, wanted.path)
     )
 )

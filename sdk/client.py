@@ -207,6 +207,7 @@ class Delenda:
 
     async def cancel(self, operation_id: str) -> DeletionStatus:
         """Stop a request and release its fence. Raises TooLate once the purge has begun."""
+        await inspection.require_ledger_current(self._runtime)
         request = await self._operator.cancel(operation_id)
         await self._wake([request])
         if any(store.stage != "pending" for store in request.stores.values()):
@@ -252,6 +253,7 @@ class Delenda:
     async def reopen(self, target: Target) -> Reopened:
         """Lift the fences of the completed requests with exactly this target."""
         self._allow(target)
+        await inspection.require_intact(self._runtime, target)
         released, others = await self._operator.reopen(target)
         await self._wake(released)
         released = await waiting.lifted(self._ledger, released)

@@ -14,10 +14,10 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from delenda.activities.ingest import IngestActivities
 from delenda.activities.retention import RetentionActivities
+from delenda.activities.runtime import Runtime
 from delenda.ledger.handle import Ledger
 from delenda.ledger.memory import jobs
 from delenda.model import ingest
-from delenda.stores.registry import Registry
 from delenda.workflows.ingest import IngestWorkflow
 from delenda.workflows.retention import RetentionWorkflow
 
@@ -27,8 +27,9 @@ _JOBS_PER_SWEEP = 50
 _CALL_TIMEOUT = timedelta(seconds=4)
 
 
-def activities(ledger: Ledger, registry: Registry) -> list[Callable[..., Any]]:
-    return [IngestActivities(ledger, registry).attempt, RetentionActivities(ledger).page]
+def activities(runtime: Runtime) -> list[Callable[..., Any]]:
+    ingesting = IngestActivities(runtime.ledger, runtime.registry)
+    return [ingesting.attempt, RetentionActivities(runtime).page]
 
 
 async def sweep(ledger: Ledger, temporal_client: Client) -> None:

@@ -83,7 +83,7 @@ def _workers(
             temporal,
             task_queue=queue,
             workflows=WORKFLOWS,
-            activities=[*steps, *memory_worker.activities(runtime.ledger, runtime.registry)],
+            activities=[*steps, *memory_worker.activities(runtime)],
             workflow_runner=SandboxedWorkflowRunner(restrictions=sandbox),
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
             max_concurrent_local_activities=32,

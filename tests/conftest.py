@@ -9,4 +9,4 @@ os.environ.update(
     MEM0_TELEMETRY="False",
 )
 
-pytest_plugins = ["support.servers", "support.ledger", "support.system"]
+pytest_plugins = ["support.servers", "support.store_servers", "support.ledger", "support.system"]

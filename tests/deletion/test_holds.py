@@ -35,6 +35,21 @@ async def test_hold_on_someone_else_holds_nothing(chat):
     await chat.assert_deleted_once("op")
 
 
+async def test_hold_on_a_source_holds_the_deletion_of_what_it_derives_from(chat):
+    scope = MemoryScope("acme", "u1")
+    writer = await chat.client.writer(scope)
+    for source_id, evidence in (("doc", []), ("exhibit", ["doc"]), ("note", [])):
+        await writer.remember(
+            content=source_id, source_id=source_id, evidence=evidence, origin="user"
+        )
+    hold = await chat.client.hold(Target.for_source(scope, "exhibit"))
+    status = await chat.system.delete(Target.for_source(scope, "doc"), operation_id="op")
+    assert (status.state, (await writer.payload_readback()).payload_record_count) == ("held", 3)
+    await chat.client.release(hold.hold_id)
+    assert (await chat.client.wait("op", timeout=60)).state == "completed"
+    assert [record.content for record in (await writer.read_scope()).records] == ["note"]
+
+
 async def test_under_any_tenant_a_hold_ignores_the_tenant(chat):
     await chat.system.configure(chat.toml.replace('tenant = "tenant_id"', "any_tenant = true"))
     await chat.client.hold(Target.for_user("u1", tenant="globex"))

@@ -4,8 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import asyncpg
 import pytest
+from temporalio.testing import ActivityEnvironment
 
 from delenda import DelendaError, Target, TooLate
+from delenda.activities.retention import RetentionActivities
 from delenda.ledger import api_keys
 from support.chat import BYSTANDERS, OWNERS, U1
 
@@ -58,6 +60,34 @@ async def test_ledger_that_forgot_a_reopen_deletes_nothing_new(chat, back_up, jo
     assert await chat.db.fetchval("SELECT count(*) FROM messages") == 3
     async with chat.client.lease(U1.scope) as lease:
         assert lease.generation == 1
+
+
+async def test_reopen_over_restored_data_waits_for_a_replay(chat, back_up):
+    app_back = await back_up(chat.url)
+    await chat.system.delete(U1, operation_id="op")
+    await app_back()
+    with pytest.raises(DelendaError, match="delenda replay"):
+        await chat.client.reopen(U1)
+    await chat.client.replay()
+    await chat.client.wait("op", timeout=60)
+    assert (await chat.client.reopen(U1)).released == ["op"]
+    assert await chat.survivors() == BYSTANDERS
+
+
+async def test_ledger_that_forgot_a_hold_neither_cancels_nor_forgets_on_schedule(chat, back_up):
+    await chat.client.delete(U1, operation_id="op", not_before=NEXT_WEEK)
+    await chat.system.until("op", has_drained)
+    ledger_back = await back_up(chat.system.url)
+    await chat.client.hold(U10)
+    await chat.journaled()
+    await chat.restart(ledger_back)
+    with pytest.raises(DelendaError, match="delenda replay"):
+        await chat.client.cancel("op")
+    with pytest.raises(DelendaError, match="delenda replay"):
+        await ActivityEnvironment().run(RetentionActivities(chat.client._runtime).page, 0)
+    await chat.client.replay()
+    assert (await chat.client.cancel("op")).state == "cancelled"
+    assert await chat.survivors() == OWNERS
 
 
 async def test_deleted_tenants_api_keys_stay_revoked(chat, back_up):

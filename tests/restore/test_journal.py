@@ -7,7 +7,6 @@ from delenda.model import faults
 from delenda.service.setup import begin_new_journal
 from support.chat import BYSTANDERS, OWNERS, U1
 from support.servers import eventually
-from support.store_servers import s3_server  # noqa: F401
 
 
 async def codes(chat):
@@ -76,7 +75,7 @@ async def test_check_warns_when_there_is_no_journal(idle_system):
 
 
 @pytest.mark.xdist_group("s3")
-async def test_journal_in_a_bucket(chat, s3_server, connect):  # noqa: F811
+async def test_journal_in_a_bucket(chat, s3_server, connect):
     bucket = s3_server.new_bucket()
     access = ", ".join(f'{key} = "{value}"' for key, value in s3_server.settings.items())
     place = f'{{ url = "s3://{bucket}/delenda", {access} }}'

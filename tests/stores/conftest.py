@@ -5,12 +5,6 @@ import pytest
 
 from delenda.stores.base import StoreContext
 from delenda.stores.registry import build_store
-from support.store_servers import (  # noqa: F401
-    opensearch_server,
-    redis_cluster,
-    redis_server,
-    s3_server,
-)
 
 
 @pytest.fixture(scope="module", autouse=True)
