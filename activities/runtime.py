@@ -37,11 +37,13 @@ class Runtime:
 
     def journal(self, configuration: Configuration) -> Journal | None:
         settings = configuration.config.journal
-        if settings is not None and settings not in self._journals:
+        if settings is None:
+            return None
+        if settings not in self._journals:
             self._journals[settings] = Journal(
                 self.ledger, _shelf(settings, configuration.base_dir)
             )
-        return settings and self._journals[settings]
+        return self._journals[settings]
 
     def job(self, request: Request, target: Target, store: str) -> Job:
         async def confirm() -> None:

@@ -90,9 +90,11 @@ class TargetFields(Owner):
 
     def resolve(self, bound: str | None) -> Target:
         # As given first, so that the key's tenant cannot make a target out of an incomplete one.
-        target = choose_target(**self.model_dump())
+        fields = self.model_dump()
+        target = choose_target(**fields)
         if self.tenant is None and bound is not None:
-            return choose_target(**self.model_dump() | {"tenant": bound})
+            fields["tenant"] = bound
+            return choose_target(**fields)
         return target
 
 
