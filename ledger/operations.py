@@ -102,7 +102,7 @@ class Operator:
                 store.deleted = {name: deleted}
             # Without a count, nobody has said that there was nothing to delete.
             store.had_data = deleted != 0
-            store.completed_at = now()
+            store.completed_at, store.deleting_since = now(), None
             store.advance("completed")
             self._decided(request, NewEvent("acknowledged", self.actor, name, note))
         return request

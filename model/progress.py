@@ -117,7 +117,7 @@ class StoreProgress(BaseModel):
         elif self.awaits_acknowledgement:
             state, code = "waiting", "AWAITING_ACKNOWLEDGEMENT"
             hint = self.instructions or "waiting for `delenda ack` to say that the data is deleted"
-        elif self.deleting_since:
+        elif self.deleting_since and not self.exempt:
             state, code = "waiting", "AWAITING_READBACK"
             hint = "the store said that it will delete; waiting until it reads back empty"
         return StoreStatus(

@@ -5,6 +5,7 @@ is not left with the installer's threads and memory.
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -29,12 +30,18 @@ async def download(prefix: Path, cache: Path, specs: list[str]) -> None:
     )
 
 
-if __name__ == "__main__":
+def main() -> int:
     try:
         asyncio.run(download(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
     except KeyboardInterrupt:
-        sys.exit(130)
+        return 130
     except Exception as error:
         # The installer's errors share no base class. The caller reads the cause from stdout.
-        print(" ".join(str(error).split()))
-        sys.exit(1)
+        print(" ".join(str(error).split()), flush=True)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    # The installer's threads can crash an interpreter that is shutting down, so skip that.
+    os._exit(main())

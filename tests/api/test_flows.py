@@ -101,15 +101,16 @@ async def test_retry_and_waiver_move_blocked_requests_and_name_the_key(api):
     assert await actions(operator, "op") == [(kind, "admin") for kind in kinds]
 
 
-@pytest.mark.xfail(strict=True, reason="StoreProgress.status shows it as AWAITING_READBACK")
-async def test_acknowledged_store_shows_as_completed(api):
+@pytest.mark.parametrize(("action", "state"), [("ack", "completed"), ("waive", "waived")])
+async def test_store_that_is_no_longer_awaited_says_so(api, action, state):
     await api.system.configure(MANUAL)
     await api.system.start_worker()
     operator = await api.caller("operator")
     await delete(operator, "op")
     await api.system.until("op", lambda status: status.stores[1].state == "waiting")
-    store = (await operator.post("/v1/deletions/op/ack", json={"store": "crm"})).json()
-    assert (store["state"], store["code"]) == ("completed", None)
+    await operator.post(f"/v1/deletions/op/{action}", json={"store": "crm"})
+    store = (await operator.get("/v1/deletions/op")).json()["stores"][1]
+    assert (store["state"], store["code"]) == (state, None)
 
 
 async def test_pages_show_each_request_once_whatever_its_operation_id(api):

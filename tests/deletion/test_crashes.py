@@ -84,11 +84,16 @@ async def test_postgres_crashes_midway(temporal, connect, tmp_path):
             chat = await Chat.create(system, await connect(system.url))
             await system.start_worker()
             await hold_open(chat, connect)
-            waiting = asyncio.create_task(chat.client.wait("op", timeout=90))
-            await chat.client.status("op")
+            watching = chat.client.watch("op", timeout=90)
+            await anext(watching)
+
+            async def states():
+                return [status.state async for status in watching]
+
+            waiting = asyncio.create_task(states())
             await asyncio.to_thread(server.kill)
             await asyncio.to_thread(server.start)
-            assert (await waiting).state == "completed"
+            assert (await waiting)[-1] == "completed"
             chat.db = await connect(system.url)
             await chat.assert_deleted_once("op")
 

@@ -171,9 +171,11 @@ async def test_patterns_need_no_setting_until_a_key_may_be_someone_elses(system,
     assert "u2" not in status.blocked.hint
     assert keys(redis_server) == sorted(others + deep)
 
+    await system.stop_worker()
     await system.configure(cache + line)
     previews = {preview.name: preview.counts for preview in await system.client.preview(u2)}
     assert previews["cache"] == {"session:{tenant}:{user}": 0, "cache:{tenant}:{user}:*": 2}
+    await system.start_worker()
     await system.client.retry("op")
     await system.until("op", "completed")
     assert keys(redis_server) == others
