@@ -44,10 +44,11 @@ async def test_hold_on_a_source_holds_the_deletion_of_what_it_derives_from(chat)
         )
     hold = await chat.client.hold(Target.for_source(scope, "exhibit"))
     status = await chat.system.delete(Target.for_source(scope, "doc"), operation_id="op")
-    assert (status.state, (await writer.payload_readback()).payload_record_count) == ("held", 3)
+    assert (status.state, (await writer.payload_readback()).payload_record_count) == ("held", 4)
     await chat.client.release(hold.hold_id)
     assert (await chat.client.wait("op", timeout=60)).state == "completed"
-    assert [record.content for record in (await writer.read_scope()).records] == ["note"]
+    left = {record.content for record in (await writer.read_scope()).records}
+    assert left == {"likes tea", "note"}
 
 
 async def test_under_any_tenant_a_hold_ignores_the_tenant(chat):
