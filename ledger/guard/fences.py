@@ -49,7 +49,7 @@ def claim_id(request_id: UUID, store: str) -> UUID:
 
 
 def owner_fence(target: Target, *, any_tenant: bool = False) -> Fence:
-    """The target's fence, named as `delenda_guard.covering` names it."""
+    """The target's fence, named as the guard names it."""
     tenant = ANY_TENANT if any_tenant else target.tenant
     user, thread = target.user or "", target.thread or ""
     parts = {

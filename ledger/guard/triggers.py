@@ -39,10 +39,10 @@ class Gate:
     joins: str = ""
     """Further rows that the expressions may read."""
     of_owner: bool = False
-    """The fences are named as `delenda_guard.covering` names them, not after a parent's key."""
+    """The fences are named as `owner_fence` names them, not after a parent's key."""
 
     def check(self, sources: Sequence[str]) -> str:
-        """PL/pgSQL that announces each of the rows' owners, and adds their fences to `names`."""
+        """PL/pgSQL that announces each of the rows' owners, and adds their fences to `keys`."""
         fields = [self.space, self.member, *self.narrowing]
         columns = ", ".join(f'({field}) COLLATE "C" AS f{n}' for n, field in enumerate(fields))
         rows = "\n        UNION ".join(
@@ -55,8 +55,10 @@ class Gate:
             names = [
                 [label, *name] for label, name in zip(labels, [parts[:1], *names], strict=False)
             ]
+        # One element at a time grows the array in place; joining arrays would copy it.
         appends = "".join(
-            f"        names := names || concat_ws(chr(31), {', '.join(name)});\n" for name in names
+            f"        keys := keys || delenda_guard.key_of({' || chr(31) || '.join(name)});\n"
+            for name in names
         )
         return f"""    FOR owner IN
         {rows}
@@ -132,7 +134,7 @@ class TableGuard:
             for condition, sources in branches
         )
         return (
-            "\nDECLARE\n    owner record;\n    names text[] := '{}';\n    name text;\n"
+            "\nDECLARE\n    owner record;\n    keys bytea[] := '{}';\n    name text;\n"
             f"    announced boolean;\nBEGIN\n{checks}END IF;\n{self._verdict()}RETURN NEW;\nEND\n"
         )
 
@@ -144,7 +146,7 @@ class TableGuard:
             for code in (extension.fenced, extension.admitted)
         )
         return (
-            "IF delenda_guard.is_fenced(names) THEN\n"
+            "IF delenda_guard.is_fenced(keys) THEN\n"
             f"{fenced}PERFORM delenda_guard.refuse();\nEND IF;\n{admitted}"
         )
 

@@ -181,14 +181,13 @@ LANGUAGE plpgsql VOLATILE SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
     scope text := delenda.scope_path(tenant_key, user_key, thread_key);
-    names text[] := (delenda_guard.covering(tenant_key, user_key, thread_key, ''))[1:3];
     fenced boolean;
     present bigint;
     source_key text;
 BEGIN
     PERFORM delenda_guard.announce(tenant_key, user_key);
     -- The fence first: it lifts only after the generation has advanced, so one of the two shows.
-    fenced := delenda_guard.is_fenced(names);
+    fenced := delenda_guard.is_fenced(delenda_guard.covering(tenant_key, user_key, thread_key));
     present := delenda.generation(scope);
     IF present <> expected THEN
         RAISE SQLSTATE 'DL002' USING MESSAGE = 'this scope was deleted since that generation';

@@ -438,7 +438,7 @@ DECLARE
     in_scope bigint;
     keys text[];
 BEGIN
-    IF delenda_guard.is_fenced((delenda_guard.covering(parts[1], parts[2], parts[3], ''))[1:3]) THEN
+    IF delenda_guard.is_fenced(delenda_guard.covering(parts[1], parts[2], parts[3])) THEN
         RETURN NULL;
     END IF;
     IF delenda.generation(of_path) <> expected THEN

@@ -64,11 +64,11 @@ def _parent(parent: Bound, children: Sequence[Bound]) -> Extension:
         fenced=f"""SELECT count(*) AS total, min({member}) AS member
 INTO owner FROM {INSERTED} AS r;
 name := {space} || chr(31) || owner.member;
-IF owner.total = 1 AND NOT delenda_guard.is_fenced(ARRAY[name]) THEN
+IF owner.total = 1 AND NOT delenda_guard.is_fenced(ARRAY[delenda_guard.key_of(name)]) THEN
     -- Waits for the children in flight under this one key.
     PERFORM pg_advisory_xact_lock(hashtext({space} COLLATE "C"), hashtext(owner.member));
     IF (CASE WHEN (SELECT count(*) FROM {INSERTED} AS r, {parent.sql} AS c WHERE {same_key}) = 1
-        THEN delenda_guard.retire(name, names, {committed}) END)
+        THEN delenda_guard.retire(name, keys, {committed}) END)
     THEN
 {removals}        RETURN NULL;
     END IF;

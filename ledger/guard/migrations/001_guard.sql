@@ -43,33 +43,26 @@ CREATE FUNCTION delenda_guard.fence_key(secret bytea, name text) RETURNS bytea
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN sha256(secret || convert_to(name, 'UTF8'));
 
--- The names of the fences that cover one owner. An absent field is the empty string.
-CREATE FUNCTION delenda_guard.covering(tenant text, member text, thread text, source text)
-RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN ARRAY[
-    'tenant' || chr(31) || tenant,
-    'user' || chr(31) || tenant || chr(31) || member,
-    'scope' || chr(31) || tenant || chr(31) || member || chr(31) || thread,
-    'source' || chr(31) || tenant || chr(31) || member || chr(31) || thread || chr(31) || source
-];
+-- A lock as the setting delenda_guard.locks lists it: 17 characters.
+CREATE FUNCTION delenda_guard.lock_entry(space text, member text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN encode(
+    int4send(hashtext(space COLLATE "C")) || int4send(hashtext(member COLLATE "C")), 'hex'
+) || ',';
 
--- Show the drain that this transaction writes for (space, member): a tenant and a user, or a
--- parent table and one of its keys. Past 16 of them, one overflow lock stands for all the rest.
+-- Past 16 owners in a transaction, one overflow lock stands for all the rest.
 -- A client that tampers with the setting changes which lock it takes, never whether it takes one.
--- It returns a value only so that callers can assign it, which is quicker than PERFORM.
-CREATE FUNCTION delenda_guard.announce(space text, member text) RETURNS boolean
+CREATE FUNCTION delenda_guard.announce_another(space text, member text) RETURNS boolean
 LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
     first integer := hashtext(space COLLATE "C");
     second integer := hashtext(member COLLATE "C");
-    held text COLLATE "C" := current_setting('delenda_guard.locks', true);
-    entry text COLLATE "C" := format('[%11s%11s]', first, second);
+    held text COLLATE "C" := coalesce(current_setting('delenda_guard.locks', true), '');
+    entry text COLLATE "C" := delenda_guard.lock_entry(space, member);
 BEGIN
-    IF held IS NULL OR held = '' THEN
-        held := set_config('delenda_guard.locks', entry, true);
-    ELSIF strpos(held, entry) > 0 THEN
+    IF strpos(held, entry) > 0 THEN
         NULL;
-    ELSIF octet_length(held) < 16 * 24 THEN
+    ELSIF octet_length(held) < 16 * 17 THEN
         held := set_config('delenda_guard.locks', held || entry, true);
     ELSE
         first := hashtext('delenda_guard.overflow');
@@ -80,6 +73,20 @@ BEGIN
     END IF;
     RETURN true;
 END $$;
+
+-- Show the drain that this transaction writes for (space, member): a tenant and a user, or a
+-- parent table and one of its keys. Most transactions have one, which this takes without a call.
+-- It returns a value only so that callers can assign it, which is quicker than PERFORM.
+CREATE FUNCTION delenda_guard.announce(space text, member text) RETURNS boolean
+LANGUAGE sql VOLATILE
+RETURN CASE
+    WHEN coalesce(current_setting('delenda_guard.locks', true), '') = ''
+        AND pg_try_advisory_xact_lock_shared(
+            hashtext(space COLLATE "C"), hashtext(member COLLATE "C")
+        )
+    THEN set_config('delenda_guard.locks', delenda_guard.lock_entry(space, member), true) IS NOT NULL
+    ELSE delenda_guard.announce_another(space, member)
+END;
 
 -- The secret never changes. Saying so lets a session read it once, rather than at every write.
 CREATE FUNCTION delenda_guard.constant_secret() RETURNS bytea
@@ -94,19 +101,27 @@ BEGIN
     RETURN secret;
 END $$;
 
+CREATE FUNCTION delenda_guard.key_of(name text) RETURNS bytea
+LANGUAGE sql STABLE
+RETURN delenda_guard.fence_key(delenda_guard.constant_secret(), name);
+
+-- The keys of the fences that cover one scope. An absent field is the empty string.
+CREATE FUNCTION delenda_guard.covering(tenant text, member text, thread text)
+RETURNS bytea[] LANGUAGE sql STABLE
+RETURN ARRAY[
+    delenda_guard.key_of('tenant' || chr(31) || tenant),
+    delenda_guard.key_of('user' || chr(31) || tenant || chr(31) || member),
+    delenda_guard.key_of('scope' || chr(31) || tenant || chr(31) || member || chr(31) || thread)
+];
+
 -- Whether any of these fences stands now, whatever the age of the caller's snapshot.
 -- The settings keep the plan from depending on how few fences there were when it was made.
-CREATE FUNCTION delenda_guard.is_fenced(names text[]) RETURNS boolean
+CREATE FUNCTION delenda_guard.is_fenced(keys bytea[]) RETURNS boolean
 LANGUAGE plpgsql VOLATILE
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
-    keys bytea[] := '{}';
-    name text;
     fenced boolean;
 BEGIN
-    FOREACH name IN ARRAY names LOOP
-        keys := keys || delenda_guard.fence_key(delenda_guard.constant_secret(), name);
-    END LOOP;
     IF current_setting('transaction_isolation') IN ('read committed', 'read uncommitted') THEN
         PERFORM FROM delenda_guard.fences WHERE key = ANY (keys);
         RETURN FOUND;

@@ -23,8 +23,7 @@ RETURN ('x' || encode(substr(key, 1, 8), 'hex'))::bit(64)::bigint;
 CREATE FUNCTION delenda_guard.was_refused(name text) RETURNS boolean
 LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
-    wanted bigint := delenda_guard.first_bytes(
-        delenda_guard.fence_key((SELECT value FROM delenda_guard.secret), name));
+    wanted bigint := delenda_guard.first_bytes(delenda_guard.key_of(name));
     held bigint;
     fence bytea;
 BEGIN
@@ -42,14 +41,13 @@ BEGIN
     RETURN false;
 END $$;
 
--- Extend the fences among `names` to the key `name`. False: a slot holds it, so go on and refuse
+-- Extend the fences among `keys` to the key `name`. False: a slot holds it, so go on and refuse
 -- the write. True: it took a fence of its own, so the transaction must commit. That is needed
 -- when the caller has rows to remove, or when every slot is less than an hour old.
-CREATE FUNCTION delenda_guard.retire(name text, names text[], must_commit boolean) RETURNS boolean
+CREATE FUNCTION delenda_guard.retire(name text, keys bytea[], must_commit boolean) RETURNS boolean
 LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
-    secret bytea := (SELECT value FROM delenda_guard.secret);
-    retired bytea := delenda_guard.fence_key(secret, name);
+    retired bytea := delenda_guard.key_of(name);
     minute bigint := (extract(epoch FROM clock_timestamp()) / 60)::bigint & 1048575;
     fence bytea;
     owners uuid[];
@@ -58,9 +56,7 @@ BEGIN
     -- The lock keeps a lift from missing the new fence.
     SELECT (array_agg(key))[1], array_agg(DISTINCT claim) INTO fence, owners
     FROM (
-        SELECT key, claims FROM delenda_guard.fences
-        WHERE key = ANY (ARRAY(SELECT delenda_guard.fence_key(secret, n) FROM unnest(names) AS n))
-        ORDER BY key FOR SHARE
+        SELECT key, claims FROM delenda_guard.fences WHERE key = ANY (keys) ORDER BY key FOR SHARE
     ) AS covering, unnest(claims) AS claim;
     IF fence IS NULL THEN
         RETURN false;
