@@ -55,17 +55,27 @@ class Gate:
             names = [
                 [label, *name] for label, name in zip(labels, [parts[:1], *names], strict=False)
             ]
+        keys = [f"delenda_guard.key_of({' || chr(31) || '.join(name)})" for name in names]
+        announce = "announced := delenda_guard.announce(owner.f0, owner.f1);"
         # One element at a time grows the array in place; joining arrays would copy it.
-        appends = "".join(
-            f"        keys := keys || delenda_guard.key_of({' || chr(31) || '.join(name)});\n"
-            for name in names
-        )
-        return f"""    FOR owner IN
+        appends = "".join(f"        keys := keys || {key};\n" for key in keys)
+        each = f"""    FOR owner IN
         {rows}
     LOOP
         CONTINUE WHEN owner.f0 IS NULL OR owner.f1 IS NULL;
-        announced := delenda_guard.announce(owner.f0, owner.f1);
+        {announce}
 {appends}    END LOOP;
+"""
+        if self.joins or len(sources) > 1:
+            return each
+        # Most statements write one row, which needs neither a sort nor a cursor.
+        return f"""    SELECT {columns}, EXISTS (SELECT FROM {sources[0]} AS r OFFSET 1) AS more
+    INTO owner FROM {sources[0]} AS r;
+    IF owner.more THEN
+{each}    ELSIF owner.f0 IS NOT NULL AND owner.f1 IS NOT NULL THEN
+        {announce}
+        keys := keys || ARRAY[{", ".join(keys)}];
+    END IF;
 """
 
 
