@@ -83,7 +83,8 @@ async def watch(process, sizes, stop):
 
 async def delenda(*arguments):
     command = (sys.executable, "-m", "delenda", *arguments)
-    return await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.DEVNULL)
+    quiet = asyncio.subprocess.DEVNULL
+    return await asyncio.create_subprocess_exec(*command, stdout=quiet, stderr=quiet)
 
 
 async def delete(url, rows):

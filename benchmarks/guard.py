@@ -22,7 +22,7 @@ from delenda.ledger.guard.triggers import TableGuard, install, owner_gate
 from delenda.ledger.migrate import GUARD_SCHEMA
 from delenda.service.local.postgres import PostgresServer
 
-CLIENTS, TURNS, SECONDS = 4, 5, 2
+CLIENTS, TURNS, SECONDS = 4, 15, 1
 PAST = 1_000_000
 
 TABLE = """

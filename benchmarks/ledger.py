@@ -28,6 +28,7 @@ from delenda.stores.ledger import LedgerStore
 SMALL = 1_000
 LARGE = 1_000_000
 REPEATS = 5
+LARGE_REPEATS = 3
 QUIET_SECONDS = 4
 
 BIG = MemoryScope("large", "user")
@@ -153,7 +154,15 @@ async def large_purge(bench, records):
             for first in range(1, last + 1, 50):
                 await connection.execute(COPY, SMALL, first, min(first + 49, last))
     await bench.execute("seeded", "VACUUM ANALYZE")
+    turns = [await large_turn(bench, records) for _ in range(LARGE_REPEATS)]
+    bare, ours, quiet, beside = map(statistics.median, zip(*turns, strict=True))
+    return [
+        row(f"Ledger purge of {records:,} records, against a bare DELETE", bare, ours, "s"),
+        row("Another tenant's p99 write time during that purge", quiet, beside, "ms"),
+    ]
 
+
+async def large_turn(bench, records):
     async with bench.ledger("bare", "seeded") as ledger, ledger.database.connection() as connection:
         scope = await connection.fetchval("SELECT id FROM delenda.memory_scopes")
         start = time.perf_counter()
@@ -170,10 +179,7 @@ async def large_purge(bench, records):
         await p99_while(neighbour, asyncio.sleep(0.5))
         quiet = await p99_while(neighbour, asyncio.sleep(QUIET_SECONDS))
         beside = await p99_while(neighbour, timed_purge(big, records))
-    return [
-        row(f"Ledger purge of {records:,} records, against a bare DELETE", bare, ours, "s"),
-        row("Another tenant's p99 write time during that purge", quiet, beside, "ms"),
-    ]
+    return bare, ours, quiet, beside
 
 
 async def measure(records=LARGE):

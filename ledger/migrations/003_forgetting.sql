@@ -51,6 +51,12 @@ BEGIN
     INTO records, sources, other;
 END $$;
 
+-- A large purge at full speed fills the disk's queue with WAL, and every other tenant's commit
+-- waits behind it. So it rests now and then, as VACUUM does.
+CREATE FUNCTION delenda.memory_rest(number bigint) RETURNS boolean
+LANGUAGE sql VOLATILE
+RETURN CASE WHEN number % 1024 = 0 THEN pg_sleep(0.005) IS NOT NULL END;
+
 -- Forget all that these scopes hold, then read them back. A scope may get several rows, to be summed.
 CREATE FUNCTION delenda.memory_clear(scopes bigint[], reason text)
 RETURNS TABLE (of_scope bigint, records bigint, sources bigint, source_refs bigint, relations bigint)
@@ -64,7 +70,8 @@ BEGIN
     -- The link lists what was really deleted, so a record that was lost stays unaccounted for.
     -- Consecutive numbers keep a constant distance from their rank, which folds them into runs.
     WITH gone AS (
-        DELETE FROM delenda.memory_payloads WHERE scope = ANY (scopes) RETURNING scope, number
+        DELETE FROM delenda.memory_payloads WHERE scope = ANY (scopes)
+        RETURNING scope, number, delenda.memory_rest(number)
     ), runs AS (
         SELECT scope, int8range(min(number), max(number) + 1) AS run, count(*) AS size
         FROM (
@@ -83,7 +90,10 @@ BEGIN
     WITH texts AS (DELETE FROM delenda.memory_sources WHERE scope = ANY (scopes) RETURNING scope),
     cited AS (DELETE FROM delenda.memory_citations WHERE scope = ANY (scopes) RETURNING scope),
     related AS (DELETE FROM delenda.memory_relations WHERE scope = ANY (scopes) RETURNING scope),
-    vectors AS (DELETE FROM delenda.memory_vectors WHERE scope = ANY (scopes)),
+    vectors AS (
+        DELETE FROM delenda.memory_vectors WHERE scope = ANY (scopes)
+        RETURNING delenda.memory_rest(number)
+    ),
     jobs AS (DELETE FROM delenda.memory_jobs WHERE scope = ANY (scopes)),
     aliases AS (DELETE FROM delenda.memory_aliases WHERE scope = ANY (scopes)),
     captured AS (DELETE FROM delenda.memory_captured WHERE scope = ANY (scopes))
