@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from delenda.model.command import now
 from delenda.model.status import Evidence, FenceKind, StoreState, StoreStatus, Value
@@ -44,11 +44,11 @@ class StoreProgress(BaseModel):
     kind: str | None = None
     fence: FenceKind | None = None
     evidence: Evidence | None = None
-    mappings: list[str] = []
+    mappings: list[str] = Field(default_factory=list)
     instructions: str | None = None
 
-    deleted: dict[str, int] = {}
-    found: dict[str, int] = {}
+    deleted: dict[str, int] = Field(default_factory=dict)
+    found: dict[str, int] = Field(default_factory=dict)
     """Read before the purge, in a store that cannot answer a repeated purge with its counts."""
     had_data: bool = False
     remaining: int | None = None
@@ -60,8 +60,8 @@ class StoreProgress(BaseModel):
 
     acknowledged: Decision | None = None
     waived: Decision | None = None
-    waived_mappings: dict[str, Decision] = {}
-    removed_mappings: list[str] = []
+    waived_mappings: dict[str, Decision] = Field(default_factory=dict)
+    removed_mappings: list[str] = Field(default_factory=list)
     lifted: bool = False
     undecided: bool = False
     """A replay found data here that may date from before the deletion or from after a reopen."""

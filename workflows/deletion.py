@@ -33,10 +33,12 @@ class DeletionWorkflow:
             await self._step(steps.FENCE, order)
             await self._step(steps.DRAIN, order)
             await self._step(steps.PURGE, order)
+            # The reconcile sees what an earlier signal meant, so that alone prolongs no workflow.
+            woken_earlier, self._woken = self._woken, False
             pause = (await self._step(steps.RECONCILE, order)).pause_seconds
             if pause is None and not self._woken:
                 return
-            if pause:
+            if pause and not woken_earlier:
                 with suppress(TimeoutError):
                     await workflow.wait_condition(lambda: self._woken, timeout=pause)
             if workflow.info().is_continue_as_new_suggested():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import signal
 import sys
 from contextlib import suppress
@@ -47,6 +48,8 @@ def worker(
                 running_worker(settings, interceptors) as runtime,
                 serving_probes(runtime, metrics_host, metrics_port),
             ):
+                # Spare every later collection a walk through all that the imports have made.
+                gc.freeze()
                 await stop.wait()
 
     start_logging(as_json=as_json or not sys.stderr.isatty())

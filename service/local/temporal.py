@@ -100,6 +100,9 @@ class TemporalServer:
             f"--ip={LOOPBACK}",
             f"--port={self.port}",
             f"--db-filename={_DATABASE}",
+            # As durable as the default journal, with fewer writes to a commit.
+            "--sqlite-pragma=journal_mode=WAL",
+            "--sqlite-pragma=synchronous=FULL",
             "--log-level=warn",
             "--dynamic-config-value=frontend.enableServerVersionCheck=false",
             *(ui if self.ui_port else ["--headless"]),
