@@ -30,7 +30,8 @@ async def preview(runtime: Runtime, target: Target) -> list[StorePreview]:
 
     async def look(store: Store[Any]) -> StorePreview:
         try:
-            return await asyncio.wait_for(store.preview(target), _SECONDS)
+            async with asyncio.timeout(_SECONDS):
+                return await store.preview(target)
         except Exception as raised:
             error = as_store_error(raised)
             blocked = Blocked(code=error.reason, store=store.name, hint=error.hint)
@@ -47,7 +48,8 @@ async def preview(runtime: Runtime, target: Target) -> list[StorePreview]:
 async def check(runtime: Runtime) -> list[Finding]:
     async def look(store: Store[Any]) -> list[Finding]:
         try:
-            return await asyncio.wait_for(store.check(), _SECONDS)
+            async with asyncio.timeout(_SECONDS):
+                return await store.check()
         except Exception as raised:
             error = as_store_error(raised)
             return [Finding(level="error", code=error.reason, store=store.name, message=error.hint)]

@@ -90,7 +90,8 @@ async def hold_lease(
 async def _give_back(ledger: Ledger, lease_id: UUID, seconds: float) -> bool:
     """False if the lease was no longer there, so that a drain may have passed it."""
     try:
-        return await asyncio.wait_for(leases.give_back(ledger, lease_id), seconds)
+        async with asyncio.timeout(seconds):
+            return await leases.give_back(ledger, lease_id)
     except (Unavailable, TimeoutError):
         return True  # It expires by itself.
 

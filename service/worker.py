@@ -54,7 +54,7 @@ async def running_worker(
         for worker in workers:
             await stack.enter_async_context(worker)
         chores = [
-            asyncio.create_task(_repeat(name, chore, seconds))
+            asyncio.create_task(repeat(name, chore, seconds))
             for name, chore, seconds in _chores(runtime, temporal)
         ]
         log.info("the worker is ready", extra={"task_queue": runtime.ledger.task_queue})
@@ -129,14 +129,18 @@ def _chores(
     ]
 
 
-async def _repeat(name: str, chore: Callable[[], Awaitable[object]], seconds: float) -> None:
-    failing = False
+async def repeat(name: str, chore: Callable[[], Awaitable[object]], seconds: float) -> None:
+    failing, task = False, asyncio.current_task()
     while True:
         try:
-            await asyncio.wait_for(chore(), _CHORE_SECONDS)
+            async with asyncio.timeout(_CHORE_SECONDS):
+                await chore()
             failing = False
         except Exception as error:
             if not failing:
                 log.warning("a chore failed", extra={"chore": name, **describe_failure(error)})
             failing = True
+        # A driver can swallow a cancellation, or turn it into an error of its own.
+        if task and task.cancelling():
+            return
         await asyncio.sleep(min(seconds, 5) if failing else seconds)

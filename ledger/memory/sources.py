@@ -108,7 +108,8 @@ async def _enqueue(
     if start_job and rows and not rows[0]["duplicate"]:
         # The job is committed, so whatever goes wrong here, the sweeper starts it.
         with suppress(Exception):
-            await asyncio.wait_for(start_job(rows[0]["id"]), _START_SECONDS)
+            async with asyncio.timeout(_START_SECONDS):
+                await start_job(rows[0]["id"])
     return [_job(row, source_id, duplicate=row["duplicate"]) for row in rows]
 
 

@@ -104,7 +104,8 @@ def dev(
                 if failed := stack.failed():
                     raise LocalStackError(f"{failed} has stopped; see its log under {STACK_DIR}")
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(stop.wait(), 1)
+                    async with asyncio.timeout(1):
+                        await stop.wait()
 
     start_logging(as_json=as_json)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

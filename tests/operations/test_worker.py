@@ -13,6 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from delenda import Deletion, Target
 from delenda.model.errors import ConfigError
 from delenda.service.tracing import ENDPOINT, tracing
+from delenda.service.worker import repeat
 from support.chat import U1, Chat
 from support.servers import eventually
 
@@ -148,3 +149,23 @@ def test_tracing_needs_its_extra_only_when_asked_for(monkeypatch, endpoint):
     monkeypatch.setenv(ENDPOINT, endpoint.url)
     with pytest.raises(ConfigError, match=r"\[otel\] extra"), tracing():
         pass
+
+
+@pytest.mark.parametrize("instead", [None, OSError()])
+async def test_chore_that_swallows_its_cancellation_does_not_hold_up_the_shutdown(instead):
+    started, runs = asyncio.Event(), []
+
+    async def chore():
+        runs.append(1)
+        started.set()
+        try:
+            await asyncio.Future()
+        except asyncio.CancelledError:
+            if instead:
+                raise instead from None
+
+    repeating = asyncio.create_task(repeat("chore", chore, 0))
+    await started.wait()
+    repeating.cancel()
+    await asyncio.wait([repeating], timeout=30)
+    assert (repeating.done(), runs) == (True, [1])
