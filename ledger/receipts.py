@@ -49,12 +49,24 @@ def verify_receipt(receipt: str, jwks: Mapping[str, Any]) -> Receipt:
         signers = [key for key in keys if key.get("kid") == header["kid"]]
         if not signers:
             raise InvalidReceipt("no key in the JWKS signed this receipt; is the JWKS up to date?")
-        signed = jws.deserialize_compact(compact, OKPKey.import_key(signers[0]), registry=registry)
+        signed = jws.deserialize_compact(compact, _public_key(signers[0]), registry=registry)
         if header.get("typ") == MEDIA_TYPE and _is_canonical(compact.rpartition(".")[2]):
             return Receipt.model_validate_json(signed.payload)
     except (JoseError, ValueError, KeyError, TypeError):
         pass
     raise InvalidReceipt("the signature does not hold: this was altered, or is not a receipt")
+
+
+def _public_key(jwk: dict[str, Any]) -> OKPKey:
+    try:
+        key = OKPKey.import_key(jwk)
+        key.check_use("sig")
+        key.check_alg(ALGORITHM)
+    except (JoseError, ValueError, KeyError, TypeError):
+        raise InvalidReceipt(
+            "the JWKS has a damaged key for this receipt; make it again with `delenda keys jwks`"
+        ) from None
+    return key
 
 
 def _is_canonical(signature: str) -> bool:

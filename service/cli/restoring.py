@@ -103,7 +103,7 @@ def _run(
         emit(found.model_dump() | {"unfinished": unfinished})
     else:
         restored = f"Restored {found.restored} entries from the journal. " if found.restored else ""
-        say(f"{restored}Checked {found.checked} requests.")
+        say(f"{restored}Requests checked: {found.checked:,}.")
         verb = "Deleted" if waited and not unfinished else "Deleting"
         say(f"{verb} again: {_some(found.deleting_again)}.")
         if found.resumed:

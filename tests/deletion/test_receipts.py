@@ -26,6 +26,9 @@ async def test_receipt_with_any_one_byte_changed_fails(chat, tmp_path):
     for forged in altered:
         with pytest.raises(InvalidReceipt):
             verify_receipt(forged, jwks)
+    for field in ("crv", "x", "use", "alg"):
+        with pytest.raises(InvalidReceipt, match="damaged key"):
+            verify_receipt(receipt, {"keys": [jwks["keys"][0] | {field: "?"}]})
     assert await chat.survivors() == BYSTANDERS
 
 
