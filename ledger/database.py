@@ -35,6 +35,7 @@ DO $$ BEGIN
 EXCEPTION WHEN invalid_parameter_value THEN END $$;
 """
 
+_DRIVER_ERRORS = (OSError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 _OUTAGES = (
     OSError,
     asyncpg.PostgresConnectionError,
@@ -77,10 +78,7 @@ class Database:
                 connection.terminate()
             raise
         except Exception as error:
-            from_driver = isinstance(
-                error, OSError | asyncpg.InterfaceError | asyncpg.InternalClientError
-            )
-            if (from_driver and _is_gone(connection)) or (
+            if (isinstance(error, _DRIVER_ERRORS) and _is_gone(connection)) or (
                 isinstance(error, _OUTAGES) and isinstance(error, asyncpg.PostgresError)
             ):
                 raise self._unavailable(error) from None
@@ -139,7 +137,7 @@ class Database:
             raise self._unavailable(error) from None
         except (ValueError, OverflowError):
             raise ConfigError(f"the URL of {self._label} is malformed") from None
-        except (asyncpg.InterfaceError, asyncpg.PostgresError) as error:
+        except (*_DRIVER_ERRORS, asyncpg.PostgresError) as error:
             raise self._unavailable(error) from None
 
     def _unavailable(self, error: Exception) -> Unavailable:
