@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from delenda.ledger.database import Database
@@ -75,7 +75,7 @@ async def write_starter(url: str, written_url: str, store: str = "app") -> Start
         ]
         if doubted and found:
             sections.append(
-                "# ---- Not placed. Nothing is deleted from these until you map them.\n"
+                "# ---- Not placed. Only ON DELETE CASCADE reaches these until you map them.\n"
             )
         sections += [_section(f"stores.{store}.{key}", entry) for key, entry in found]
     return Starter(
@@ -92,12 +92,15 @@ class _Guesses:
         tables = [t for t in survey.tables if not t.parents and not _BOOKKEEPING.fullmatch(t.name)]
         own = [t for t in tables if not framework(t) and t.name != "store_vectors"]
         self._plain = [t for t in own if t.kind in "rp" and "." not in t.schema_name]
-        self._people = self._named(_USERS) or self._other_people()
+        self._people = (
+            self._named(_USERS) or self._referred(clues.SURELY_USER) or self._other_people()
+        )
         self._threads = self._named(_THREADS)
-        self._tenants = self._named(_TENANTS)
         # Two such names in one schema are two levels, and only one of them is the tenant.
         seen = Counter(_word(p) for t in tables for p in survey.places(t, clues.TENANT))
         self._tenant_words = [word for word in clues.TENANT if word in seen][:1]
+        alike = [name for name in _TENANTS for word in self._tenant_words if name[:3] == word[:3]]
+        self._tenants = self._named(alike) or self._referred(self._tenant_words)
         self._placed: dict[int, _Entry] = {}
         self._doubted: dict[int, _Entry] = {}
         for settle in (False, True):
@@ -114,9 +117,23 @@ class _Guesses:
             if preset := framework(table):
                 self._preset(preset, table)
 
-    def _named(self, names: tuple[str, ...]) -> Table | None:
+    def _named(self, names: Sequence[str]) -> Table | None:
         found = (t for name in names for t in self._plain if plain(t.name) == name)
         return next((table for table in found if self._identity(table)), None)
+
+    def _referred(self, words: Sequence[str]) -> Table | None:
+        """The table whose own ID most columns of these names hold, whatever it is called."""
+        homes = {t.oid: t for t in self._plain if not self._survey.places(t, words)}
+        counts = Counter(
+            key.parent
+            for table in self._plain
+            for key in table.references
+            for own, other in key.on.items()
+            if plain(own) in words
+            and key.parent in homes
+            and self._identity(homes[key.parent]) == [Place(column=other)]
+        )
+        return homes[counts.most_common(1)[0][0]] if counts else None
 
     def _other_people(self) -> Table | None:
         """Customers and the like are the users only if every user ID refers to one."""
@@ -148,18 +165,46 @@ class _Guesses:
         return list(dict.fromkeys([*self._identity(people), *(p for p in named if not p.key)]))
 
     def _own_places(self, table: Table) -> dict[str, list[Place]]:
-        """Leaves out a column whose foreign key shows it to hold another kind of ID."""
-        places = self._named_places(table)
-        for key in table.references:
-            parent = self._survey.catalog.tables.get(key.parent)
-            (own, other, *_), *composite = key.pairs
-            for name, theirs in self._named_places(parent).items() if parent else ():
-                is_key = not composite and places.get(name) == [Place(column=own)]
-                if is_key and Place(column=other) not in theirs:
-                    del places[name]
-        if "user" not in places:
+        """Leaves out a column that seems to hold another kind of ID."""
+        places = {
+            name: found
+            for name, found in self._named_places(table).items()
+            if len(found) > 1 or self._holds(name, table, found[0])
+        }
+        if "user" not in places or places.get("thread") == places["user"]:
             places.pop("thread", None)
         return places
+
+    def _holds(self, name: str, table: Table, place: Place, seen: tuple[int, ...] = ()) -> bool:
+        """Whether this is the same kind of ID as other tables' `name`, by where its keys lead."""
+        home = {"tenant": self._tenants, "user": self._people, "thread": self._threads}[name]
+        seen = (*seen, table.oid)
+        above = [
+            (parent, Place(column=key.on[place.column]))
+            for key in table.references
+            if table is not home and place.column in key.on and key.parent not in seen
+            if (parent := self._survey.catalog.tables.get(key.parent)) and parent.columns
+        ]
+        if above:
+            return any(self._holds(name, parent, other, seen) for parent, other in above)
+        named = self._named_places(table).get(name)
+        if named and place not in named:
+            return False
+        # Two tables may count from 1, but their UUIDs never meet.
+        if table is home or table.columns[place.column].type == "uuid":
+            return True
+        if named:
+            return name != "user" or not self._has_other_users(table)
+        return home is None
+
+    def _has_other_users(self, table: Table) -> bool:
+        """A user_type may say whose ID a row holds, and a schema may have users of its own."""
+        if self._survey.places(table, ("usertype",)):
+            return True
+        schemas = {each.schema_name for each in self._plain if plain(each.name) in _USERS}
+        return self._people is not None and table.schema_name in schemas - {
+            self._people.schema_name
+        }
 
     def _named_places(self, table: Table) -> dict[str, list[Place]]:
         places = self._survey.places
@@ -174,7 +219,7 @@ class _Guesses:
             found["user"] = self._user_key(table)
         if table is self._threads:
             found["thread"] = self._identity(table)
-        if table is self._tenants and self._tenant_words:
+        if table is self._tenants:
             found = {"tenant": self._identity(table), "user": [], "thread": []}
         if not found["user"]:
             del found["thread"]
@@ -198,8 +243,12 @@ class _Guesses:
         if len(places.get("user", ())) > 1:
             columns = " and ".join(place.column for place in places["user"])
             return self._doubt(table, values, f"Both {columns} name a user. Whose is a row?")
+        named = self._named_places(table).get("user")
+        if named and "user" not in places and not any("user" in f for _, f, _ in parents):
+            doubt = f"Its {named[0].column} may hold the ID of another kind of user."
+            return self._doubt(table, {**values, "user": named[0]}, doubt)
         if "user" in places and ("tenant" in places or not self._tenant_words):
-            entry = _Entry(values, fields=frozenset(places))
+            entry = _Entry(values, remark=self._replies(table, places), fields=frozenset(places))
         elif len(parents) > 1:
             names = " or ".join(str(via["table"]) for via, _, _ in parents)
             return self._doubt(table, {"via": parents[0][0]}, f"Its owner may be that of {names}.")
@@ -219,6 +268,12 @@ class _Guesses:
             return False
         self._placed[table.oid] = entry
         return True
+
+    def _replies(self, table: Table, places: Mapping[str, list[Place]]) -> str:
+        user = places["user"][0].column
+        if "thread" not in places or table is self._threads or table.columns[user].not_null:
+            return ""
+        return "Rows that name no user, such as an assistant's, are missed. For those, use via."
 
     def _parents(
         self, table: Table, places: Mapping[str, list[Place]]

@@ -43,6 +43,13 @@ async def run_init(*arguments, **env):
     return await asyncio.to_thread(CliRunner().invoke, command, arguments, env=env)
 
 
+async def accept_starter(app):
+    starter = await write_starter(app.url, "")
+    tables = starter.text[starter.text.index("[stores.app.tables") :]
+    await app.configure(tables.replace("stores.app.", ""))
+    return starter
+
+
 async def test_doubtful_tables_are_left_as_comments_and_the_rest_is_placed(host, tmp_path):
     app = await host(SAAS)
     starter = await write_starter(app.url, "postgresql://")
@@ -95,8 +102,7 @@ async def test_one_kind_of_id_names_the_user_in_every_table(host):
         INSERT INTO users VALUES (1, 'ann'), (2, 'bob'); INSERT INTO profiles VALUES (2, 1), (1, 2);
         INSERT INTO posts VALUES (1), (2); INSERT INTO notes VALUES ('ann'), ('bob')
     """)
-    text = (await write_starter(app.url, "")).text
-    await app.configure(text[text.index("[stores.app.tables") :].replace("stores.app.", ""))
+    await accept_starter(app)
     assert "OWNER_MISMATCH" not in [finding.code for finding in await app.store.check()]
     assert await app.delete("1") == {"users": 1, "profiles": 1, "posts": 1, "notes": 1}
     assert await app.values("TABLE posts") == [1]
@@ -109,6 +115,39 @@ async def test_one_kind_of_id_names_the_user_in_every_table(host):
         CREATE TABLE notes (user_id text)
     """)
     assert (await write_starter(app.url, "")).unplaced == ["users"]
+
+
+async def test_another_kind_of_user_with_the_same_number_keeps_their_rows(host):
+    app = await host("""
+        CREATE TABLE users (id int PRIMARY KEY); CREATE TABLE admins (id int PRIMARY KEY);
+        CREATE TABLE chats (user_id int PRIMARY KEY REFERENCES users);
+        CREATE TABLE logins (user_id int REFERENCES admins);
+        CREATE TABLE audits (user_id int, user_type text);
+        CREATE SCHEMA shop; CREATE TABLE shop.users (id int PRIMARY KEY);
+        CREATE TABLE shop.carts (user_id int REFERENCES shop.users);
+        CREATE TABLE shop.visits (user_id int);
+        INSERT INTO users VALUES (7); INSERT INTO chats VALUES (7);
+        INSERT INTO admins VALUES (7); INSERT INTO logins VALUES (7);
+        INSERT INTO audits VALUES (7, 'Admin'); INSERT INTO shop.users VALUES (7);
+        INSERT INTO shop.carts VALUES (7); INSERT INTO shop.visits VALUES (7)
+    """)
+    await accept_starter(app)
+    assert await app.delete("7") == {"users": 1, "chats": 1}
+
+
+async def test_the_tables_of_users_and_tenants_are_known_by_the_keys_to_them(host):
+    app = await host("""
+        CREATE TABLE companies (id int PRIMARY KEY);
+        CREATE TABLE organizations (id int PRIMARY KEY, tenant_id int REFERENCES companies);
+        CREATE TABLE accounts (id int PRIMARY KEY, tenant_id int REFERENCES companies);
+        CREATE TABLE messages (tenant_id int, user_id int REFERENCES accounts, chat_id int);
+        INSERT INTO companies VALUES (1), (2); INSERT INTO organizations VALUES (1, 2), (2, 1);
+        INSERT INTO accounts VALUES (7, 2), (8, 2); INSERT INTO messages VALUES (2, 7), (2, 8)
+    """)
+    assert "an assistant's" in (await accept_starter(app)).text
+    assert await app.delete(Target.for_user("7", "2")) == {"accounts": 1, "messages": 1}
+    assert await app.delete(Target.for_tenant("1")) == {"companies": 1, "organizations": 1}
+    assert await app.values("SELECT tenant_id FROM organizations") == [2]
 
 
 async def test_a_url_leads_to_a_receipt(host, system):
