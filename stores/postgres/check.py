@@ -95,6 +95,13 @@ def _unmapped(survey: Survey, plan: Plan, elsewhere: Collection[Relation]) -> It
     # What a mandatory foreign key takes along is gone with its parent, and cannot come back.
     while followers := [t for t in others if t.oid not in emptied and _follows(t, emptied)]:
         emptied.update(*(catalog.kin(table.oid) for table in followers))
+    users = {
+        key.parent: f"{bound.name}.{column}"
+        for bound in plan.purged
+        for key in bound.table.references
+        for column in key.on
+        if bound.mapping.holds("user", column)
+    }
     for table in others:
         own = [
             ".".join([place.column, *place.key])
@@ -114,6 +121,8 @@ def _unmapped(survey: Survey, plan: Plan, elsewhere: Collection[Relation]) -> It
             why = f"has {', '.join(own)}"
         elif keys and table.oid not in emptied:
             why = f"refers to {catalog.tables[keys[0].parent].relation} by {keys[0].name}"
+        elif table.oid in users:
+            why = f"holds the users that {users[table.oid]} refers to"
         elif read:
             why = f"is made from {plan.catalog.tables[read[0]].relation}"
         else:

@@ -34,6 +34,12 @@ async def test_each_fault_is_found_and_named(host):
             "TABLE_UNMAPPED",
             "view m is made from chats",
         ),
+        (
+            "CREATE TABLE accounts (id text PRIMARY KEY); INSERT INTO accounts VALUES ('u1'), ('');"
+            "ALTER TABLE chats ADD FOREIGN KEY (usr) REFERENCES accounts",
+            "TABLE_UNMAPPED",
+            "accounts holds the users that chats.usr",
+        ),
         ("INSERT INTO chats VALUES (2, NULL), (3, '')", "ROWS_UNOWNED", "no owner (2)"),
         ("INSERT INTO messages VALUES (NULL)", "ROWS_UNOWNED", "messages has"),
         ("ALTER TABLE chats DISABLE TRIGGER USER", "GUARD_MISSING", "chats"),
