@@ -89,7 +89,9 @@ class Cascades:
             _Edge(catalog.tables[key.parent], table, key)
             for table in catalog.tables.values()
             for key in table.references
-            if key.cascades and key.parent in catalog.tables
+            if key.parent in catalog.tables
+            # SET NULL could take the owner off a row before its own store has purged it.
+            and (key.cascades or (key.outlives and self._is_another_stores(table)))
         ]
         seeded = {oid for bound in self._deleted for oid in catalog.kin(bound.table.oid)}
         reached: set[int] = set()
@@ -183,9 +185,10 @@ class Cascades:
         else:
             trouble = "are not the target's"
             remedy = f"change the key, or set allow_cascade = true on {name}"
+        verb = "delete" if edge.key.cascades else "change"
         return StoreBlocked(
             "CASCADE_FORBIDDEN",
-            f"the foreign key {edge.key.name} would delete rows of {name} that {trouble}; {remedy}",
+            f"the foreign key {edge.key.name} would {verb} rows of {name} that {trouble}; {remedy}",
         )
 
     def _sql(self, query: Query, lock: bool) -> str:
@@ -233,7 +236,8 @@ class Cascades:
         forbidden += ["true"] if self._is_another_stores(edge.child) else []
         columns = ", ".join(identifier(pair.other) for pair in edge.key.pairs)
         parent = (
-            f"SELECT {columns} FROM {_holder(edge.parent)} WHERE d.relation IN ({_oids(holders)}) "
+            f"SELECT {columns} FROM {_holder(edge.parent)} AS p "
+            f"WHERE d.relation IN ({_oids(holders)}) "
             f"AND tableoid = d.relation AND ctid = d.place {'FOR UPDATE' if lock else 'OFFSET 0'}"
         )
         return (

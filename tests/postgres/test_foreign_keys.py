@@ -137,6 +137,19 @@ async def test_a_cascade_into_another_stores_table_blocks(host):
     assert "another store" in (await app.blocked("u1")).hint
 
 
+async def test_a_key_may_not_take_the_owner_off_another_stores_row(host):
+    app = await host("""
+        CREATE TABLE d (id text PRIMARY KEY);
+        CREATE TABLE notes (usr text REFERENCES d ON DELETE SET NULL);
+        INSERT INTO d VALUES ('u1'), ('u2'), ('u3'); INSERT INTO notes VALUES ('u1'), ('u2')
+    """)
+    await app.configure('tables.notes.user = "usr"', name="other")
+    await app.configure('tables.d.user = "id"')
+    assert "another store" in (await app.blocked("u1")).hint
+    assert await app.delete("u3") == {"d": 1}
+    assert await app.values("TABLE notes") == ["u1", "u2"]
+
+
 BILLING = """
 CREATE TABLE users (id text PRIMARY KEY);
 CREATE TABLE invoices (usr text REFERENCES users ON DELETE CASCADE, email text, total int);
