@@ -144,6 +144,8 @@ class Query:
             wanted = "''" if value is None else self.wanted(field, job)
             reasons.append(f"{text} <> {wanted}" if or_nobodys else f"{text} NOT IN ({wanted}, '')")
         if bound.parent:
+            if or_nobodys:
+                reasons += [f"{own.value(row)} IS NULL" for own, _ in bound.link]
             above = f"{row}p"
             foreign = self.foreign(bound.parent, above, job, or_nobodys=or_nobodys)
             reasons.append(

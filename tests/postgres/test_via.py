@@ -190,3 +190,20 @@ async def test_partitions_and_heirs_are_purged_and_guarded(host):
     assert await app.refuses("INSERT INTO late VALUES (2, '2030-01-01', 'u1')")
     assert await app.refuses("INSERT INTO old_details VALUES (1, '2019-02-03 04:05:06.789Z')")
     assert not await app.refuses("INSERT INTO details SELECT id, at FROM events")
+
+
+async def test_a_key_that_a_row_with_no_parent_shares_blocks(host):
+    app = await host(
+        """
+        CREATE TABLE chats (id int, usr text); CREATE TABLE blobs (id int);
+        CREATE TABLE attachments (chat int, post int, blob int);
+        INSERT INTO chats VALUES (1, 'u1'), (2, 'u2'); INSERT INTO blobs VALUES (1), (2);
+        INSERT INTO attachments VALUES (1, NULL, 1), (2, NULL, 2), (NULL, 9, 1);
+        """,
+        """tables.chats.user = "usr"
+        tables.attachments.via = { table = "chats", on = { chat = "id" } }
+        tables.blobs.via = { table = "attachments", on = { id = "blob" } }""",
+    )
+    assert (await app.blocked("u1")).reason == "KEY_SHARED"
+    assert await app.delete("u2") == {"chats": 1, "attachments": 1, "blobs": 1}
+    assert await app.values("TABLE blobs") == [1]
