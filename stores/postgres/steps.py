@@ -31,7 +31,11 @@ from delenda.stores.postgres.rows import KeySource, Query, applies
 
 # A plan must suit the number of keys in hand. And a time limit that the database sets for its
 # application would stop a large purge every time.
-TUNING = "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL statement_timeout = 0"
+TUNING = """
+SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL statement_timeout = 0;
+SELECT set_config('transaction_timeout', '0', true)  -- from PostgreSQL 17
+WHERE current_setting('transaction_timeout', true) <> '0'
+"""
 # The guard's and the catalog's queries take longer to plan than to run.
 _KEEP_PLANS = "SET LOCAL plan_cache_mode = auto"
 

@@ -160,8 +160,10 @@ async def test_the_applications_time_limit_does_not_stop_a_purge(app):
     database = await app.admin.fetchval("SELECT current_database()")
     await app.admin.execute(f"""
         ALTER DATABASE {database} SET statement_timeout = '1min';
+        ALTER DATABASE {database} SET transaction_timeout = '1min';
         CREATE FUNCTION unhurried() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
             ASSERT current_setting('statement_timeout') = '0';
+            ASSERT current_setting('transaction_timeout') = '0';
             RETURN NULL;
         END $$;
         CREATE TRIGGER unhurried AFTER DELETE ON notes EXECUTE FUNCTION unhurried()
