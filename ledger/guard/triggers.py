@@ -184,6 +184,12 @@ class TableGuard:
             f"REVOKE ALL ON FUNCTION {function} FROM PUBLIC",
             f"COMMENT ON FUNCTION {function} IS {literal(_label(self.store))}",
         ]
+        if self.per_row:
+            # A new partition takes a copy of the triggers, which its maker must be allowed to call.
+            table = f"{literal(self.relation)}::regclass"
+            owner = f"(SELECT relowner::regrole::text FROM pg_class WHERE oid = {table})"
+            grant = f"BEGIN EXECUTE 'GRANT EXECUTE ON FUNCTION {function} TO ' || {owner}; END"
+            statements.append(f"DO {literal(grant)}")
         for name, (_, clauses) in self._triggers.items():
             statements += [
                 f"DROP TRIGGER IF EXISTS {name} ON {self.relation}",
