@@ -132,5 +132,10 @@ def _refusals(layout: Layout) -> Iterator[None]:
                 raise ConfigError(
                     f"stores.{layout.store}: this role may not change the guards; {_REMEDY}"
                 ) from None
+            except asyncpg.DuplicateTableError:
+                raise ConfigError(
+                    f"stores.{layout.store}: the guard has lost its rows, as in a schema-only "
+                    "copy; restore them, or in a copy run DROP SCHEMA delenda_guard CASCADE"
+                ) from None
     except StoreBlocked as problem:
         raise ConfigError(f"stores.{layout.store}: {problem.hint}") from None

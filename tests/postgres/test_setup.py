@@ -179,3 +179,32 @@ async def test_setup_does_not_pass_over_the_rows_of_a_table_that_was_swapped_out
     await app.store.setup()
     assert await app.refuses("INSERT INTO early VALUES (1)")
     assert (await app.delete("u2"))["messages"] == 1
+
+
+async def test_a_tables_owner_can_add_a_partition_after_another_role_has_set_up(host, connect):
+    app = await host("CREATE TABLE events (usr text, month int) PARTITION BY LIST (month)")
+    owner, url = await new_role(app)
+    await app.admin.execute(
+        f"ALTER TABLE events OWNER TO {owner}; GRANT CREATE ON SCHEMA public TO {owner}"
+    )
+    await app.configure('tables.events.user = "usr"')
+    await app.delete("u1")
+    await (await connect(url)).execute("""
+        CREATE TABLE january PARTITION OF events FOR VALUES IN (1);
+        INSERT INTO events VALUES ('u2', 1)
+    """)
+    assert await app.refuses("INSERT INTO january VALUES ('u1', 1)")
+
+
+async def test_a_schema_only_copy_says_how_to_mend_it(host):
+    app = await host(TABLES, MAPPED)
+    await app.admin.execute("TRUNCATE delenda_guard.secret, delenda_guard.migrations")
+    remedy = "DROP SCHEMA delenda_guard CASCADE"
+    with pytest.raises(Exception, match=remedy):
+        await app.admin.execute("INSERT INTO chats VALUES (3, 'u2')")
+    with pytest.raises(ConfigError, match=remedy):
+        await app.configure(MAPPED)
+    await app.admin.execute(remedy)
+    await app.configure(MAPPED)
+    await app.delete("u1")
+    assert await app.values("SELECT usr FROM chats") == ["u2"]

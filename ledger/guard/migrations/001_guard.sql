@@ -94,11 +94,15 @@ LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     secret bytea := (SELECT value FROM delenda_guard.secret WHERE only_row);
 BEGIN
-    IF secret IS NULL THEN
-        RAISE serialization_failure
-            USING MESSAGE = 'this transaction began before Delenda''s guard was installed';
+    IF secret IS NOT NULL THEN
+        RETURN secret;
+    ELSIF EXISTS (SELECT FROM pg_class WHERE oid = 'delenda_guard.secret'::regclass) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'Delenda''s guard has lost its rows, as in a schema-only copy',
+            HINT = 'Restore them, or in a copy run DROP SCHEMA delenda_guard CASCADE.';
     END IF;
-    RETURN secret;
+    RAISE serialization_failure
+        USING MESSAGE = 'this transaction began before Delenda''s guard was installed';
 END $$;
 
 CREATE FUNCTION delenda_guard.key_of(name text) RETURNS bytea
