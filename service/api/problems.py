@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from delenda.activities.redaction import describe_failure
+from delenda.ledger.journal import JournalError
 from delenda.model import errors
 from delenda.model.status import Value
 
@@ -32,6 +33,7 @@ _STATUS: dict[type, int] = {
     errors.TargetRefused: 422,
     errors.ConfigError: 503,
     errors.Unavailable: 503,
+    JournalError: 503,
 }
 _FROM_ROUTER = {
     404: ("NOT_FOUND", "there is nothing at this path; an ID in it must be percent-encoded"),

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from delenda import MemoryScope, Target, verify_receipt
+from delenda.ledger.journal import Journal, LedgerWentBack
 from delenda.model.command import now
 from support.chat import OWNERS, Chat
 
@@ -227,3 +228,20 @@ async def test_readiness_follows_the_ledger_and_health_does_not(api, postgres, c
     await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     assert (await anyone.get("/readyz")).status_code == 200
     assert (await delete(host, "op")).status_code == 202
+
+
+async def test_cancel_on_a_restored_ledger_asks_for_a_replay(api, monkeypatch, refusal):
+    async def went_back(self):
+        raise LedgerWentBack
+
+    await api.system.configure('journal = "./journal"')
+    host = await api.caller("host")
+    await delete(host, "op")
+    await delete(host, "other", U1 | {"user": "u10"})
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "require_known", went_back)
+        refused = await host.post("/v1/deletions/op/cancel")
+    assert refusal(refused) == (503, "LEDGER_WENT_BACK")
+    assert "delenda replay" in refused.json()["detail"]
+    assert (await host.post("/v1/deletions/op/cancel")).json()["state"] == "cancelled"
+    assert (await host.get("/v1/deletions/other")).json()["state"] == "accepted"
