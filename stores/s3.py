@@ -201,7 +201,8 @@ class S3Store(Store[S3Settings]):
     async def _delete(self, entries: Sequence[Entry]) -> list[str]:
         """An error code for each entry that is still there. They arrive inside a 200."""
         batch = []
-        for entry in entries:
+        # A folder's marker last: SeaweedFS keeps it while the folder holds anything.
+        for entry in sorted(entries, key=lambda entry: entry["Key"], reverse=True):
             version = {"Key": entry["Key"], "VersionId": entry.get("VersionId") or "null"}
             if _NOT_IN_XML.search(entry["Key"]):
                 await self._call("delete_object", **version)

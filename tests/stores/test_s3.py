@@ -154,6 +154,18 @@ async def test_keys_that_need_escaping_go_too(store_for, s3, s3_server):
     assert exists(s3, bucket, **bystander)
 
 
+@pytest.mark.parametrize("versioned", [False, True])
+async def test_folder_markers_go_with_what_they_hold(store_for, s3, s3_server, versioned):
+    bucket = s3_server.new_bucket(versioned=versioned)
+    names = ["", "photos/", "photos/1", "empty/"]
+    own, theirs = (
+        [put(s3, bucket, f"users/{user}/{name}", b"") for name in names] for user in ("ann", "anne")
+    )
+    assert await delete(store_for(bucket, **NO_SLASHES), new_job(ANN)) == 4
+    assert not any(exists(s3, bucket, **which) for which in own)
+    assert all(exists(s3, bucket, **which) for which in theirs)
+
+
 async def test_one_locked_object_blocks_until_it_is_released(store_for, s3, s3_server):
     bucket = s3_server.new_bucket(ObjectLockEnabledForBucket=True)
     locked, *others = (put(s3, bucket, f"users/ann/{number}") for number in range(5))
