@@ -175,18 +175,24 @@ class _Guesses:
             places.pop("thread", None)
         return places
 
-    def _holds(self, name: str, table: Table, place: Place, seen: tuple[int, ...] = ()) -> bool:
+    def _holds(self, name: str, table: Table, place: Place) -> bool:
         """Whether this is the same kind of ID as other tables' `name`, by where its keys lead."""
         home = {"tenant": self._tenants, "user": self._people, "thread": self._threads}[name]
-        seen = (*seen, table.oid)
-        above = [
-            (parent, Place(column=key.on[place.column]))
-            for key in table.references
-            if table is not home and place.column in key.on and key.parent not in seen
-            if (parent := self._survey.catalog.tables.get(key.parent)) and parent.columns
-        ]
-        if above:
-            return any(self._holds(name, parent, other, seen) for parent, other in above)
+        reached, ends = [(table, place)], []
+        for each, own in reached:
+            above = [
+                (parent, Place(column=key.on[own.column]))
+                for key in each.references
+                if each is not home and own.column in key.on and key.parent != each.oid
+                if (parent := self._survey.catalog.tables.get(key.parent)) and parent.columns
+            ]
+            for step in above:
+                if step not in reached:
+                    reached.append(step)
+            ends += [] if above else [(each, own)]
+        return any(self._is_source(name, home, *end) for end in ends or reached)
+
+    def _is_source(self, name: str, home: Table | None, table: Table, place: Place) -> bool:
         named = self._named_places(table).get(name)
         if named and place not in named:
             return False

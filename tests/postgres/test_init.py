@@ -150,6 +150,19 @@ async def test_the_tables_of_users_and_tenants_are_known_by_the_keys_to_them(hos
     assert await app.values("SELECT tenant_id FROM organizations") == [2]
 
 
+async def test_a_deep_web_of_composite_keys_is_followed_once(host):
+    key = "FOREIGN KEY (org_id, id) REFERENCES"
+    app = await host(
+        """CREATE TABLE orgs (id int PRIMARY KEY); CREATE TABLE firms (id int PRIMARY KEY);
+        CREATE TABLE t0 (org_id int REFERENCES firms, id int, PRIMARY KEY (org_id, id));"""
+        + "".join(
+            f"CREATE TABLE t{n + 1} (LIKE t0 INCLUDING ALL, {key} t{n}, {key} t{n});"
+            for n in range(40)
+        )
+    )
+    assert (await write_starter(app.url, "")).mapped == ["orgs"]
+
+
 async def test_a_url_leads_to_a_receipt(host, system):
     app = await host(SAAS)
     output = ("--output", str(system.settings.config_path))
