@@ -133,6 +133,11 @@ class Database:
             raise ConfigError(f"the URL of {self._label} names no existing database") from None
         except asyncpg.InsufficientPrivilegeError:
             raise ConfigError(f"{self._label} does not let this role connect") from None
+        except (asyncpg.UndefinedObjectError, asyncpg.InvalidParameterValueError):
+            raise ConfigError(
+                f"the URL of {self._label} has a parameter that PostgreSQL does not accept, such "
+                "as Prisma's ?schema=; remove it"
+            ) from None
         except _OUTAGES as error:
             raise self._unavailable(error) from None
         except (ValueError, OverflowError):

@@ -32,6 +32,9 @@ _HEAD = """\
 #
 # To keep a table's rows but blank some columns, add:  clear = ["user_id", "email"]
 # To leave a table alone, give the reason instead:     keep = "retained under tax law"
+
+# To delete again after a restore, keep a journal, apart from the databases' backups:
+# journal = "./journal"
 """
 
 

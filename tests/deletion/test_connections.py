@@ -1,11 +1,11 @@
-"""A connection that dies is an outage, however the driver comes to notice."""
+"""A connection that fails is an outage, or else a cause that a person can mend."""
 
 import asyncio
 import struct
 
 import pytest
 
-from delenda import Unavailable
+from delenda import ConfigError, Unavailable
 from delenda.ledger.database import Database
 from delenda.service.local.process import LOOPBACK
 
@@ -33,3 +33,12 @@ async def test_server_that_shuts_down_just_after_the_greeting_is_an_outage():
             async with database.connection():
                 pass
         await database.close()
+
+
+@pytest.mark.parametrize("query", ["schema=public", "statement_timeout=soon"])
+async def test_parameter_that_the_server_refuses_is_named_as_the_cause(database_url, query):
+    database = Database(f"{database_url}?{query}", label="it")
+    with pytest.raises(ConfigError, match="has a parameter"):
+        async with database.connection():
+            pass
+    await database.close()
