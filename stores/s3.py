@@ -32,6 +32,7 @@ _PASSING = {"InternalError", "OperationAborted", "RequestTimeout", "ServiceUnava
 _GONE = {"NoSuchKey", "NoSuchUpload", "NoSuchVersion"}
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _MAX_KEY_BYTES = 1024
+_BEFORE_SLASH = " !\"#$%&'()*+,-."
 
 
 class _Listing(NamedTuple):
@@ -178,11 +179,24 @@ class S3Store(Store[S3Settings]):
     async def _owned(
         self, listing: _Listing, search: Search, target: Target
     ) -> AsyncIterator[list[Entry]]:
-        request: dict[str, Any] = {"Prefix": _prefix(search), listing.limit: self.page_size}
+        prefixes = [_prefix(search)]
+        while prefixes:
+            prefix, passed_over = prefixes.pop(), set[str]()
+            async for reply in self._pages(listing, prefix):
+                entries = _entries(listing, reply)
+                owned = self._patterns.owned(search, target, (entry["Key"] for entry in entries))
+                if owned:
+                    yield [entry for entry in entries if entry["Key"] in owned]
+                if listing is _VERSIONS:
+                    passed_over |= _passed_over(prefix, reply)
+            prefixes += passed_over
+
+    async def _pages(self, listing: _Listing, prefix: str) -> AsyncIterator[Entry]:
+        request: dict[str, Any] = {"Prefix": prefix, listing.limit: self.page_size}
         markers: dict[str, str] = {}
         reply: Entry | None = await self._call(listing.operation, **request)
         while reply is not None:
-            entries = _entries(listing, reply)
+            page = reply
             if reply.get("IsTruncated"):
                 earlier = markers
                 markers = {m: reply[f"Next{m}"] for m in listing.markers if reply.get(f"Next{m}")}
@@ -194,9 +208,7 @@ class S3Store(Store[S3Settings]):
                 reply = await self._call(listing.operation, **request, **markers)
             else:
                 reply = None
-            owned = self._patterns.owned(search, target, (entry["Key"] for entry in entries))
-            if owned:
-                yield [entry for entry in entries if entry["Key"] in owned]
+            yield page
 
     async def _delete(self, entries: Sequence[Entry]) -> list[str]:
         """An error code for each entry that is still there. They arrive inside a 200."""
@@ -247,6 +259,20 @@ class S3Store(Store[S3Settings]):
 def _prefix(search: Search) -> str:
     # No key is longer, and a longer prefix is an error rather than an empty listing.
     return search.runs[0].encode()[:_MAX_KEY_BYTES].decode(errors="ignore")
+
+
+def _passed_over(prefix: str, reply: Entry) -> set[str]:
+    """Prefixes of the versions that the next page may leave out, to be listed by themselves.
+
+    SeaweedFS reaches the folder `a/` before `a.b`, which sorts first. So when a page ends inside
+    `a/`, it takes `a.b` as already listed.
+    """
+    server = reply["ResponseMetadata"]["HTTPHeaders"].get("server")
+    if not reply.get("IsTruncated") or server == "AmazonS3":
+        return set()
+    marker = reply.get("NextKeyMarker", "")
+    folders = (marker[:end] for end in range(len(prefix), len(marker)) if marker[end] == "/")
+    return {folder + letter for folder in folders for letter in _BEFORE_SLASH}
 
 
 def _entries(listing: _Listing, reply: Entry) -> list[Entry]:

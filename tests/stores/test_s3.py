@@ -144,6 +144,27 @@ async def test_more_objects_than_one_call_takes_all_go(store_for, s3, s3_server)
     assert [entry["Key"] for entry in s3.list_objects_v2(Bucket=bucket)["Contents"]] == keys[-1:]
 
 
+@pytest.mark.parametrize("user", ["ann.lee", "ann-lee", "ann+x@example.org", "ann lee", "ann"])
+async def test_versions_beside_a_folder_that_fills_a_page_are_found(store_for, s3, s3_server, user):
+    bucket = s3_server.new_bucket(versioned=True)
+    names = ["cv/1", "cv/2", "cv/3", "cv/4", "cv.pdf", "cv-old/1"]
+    written = {
+        owner: [put(s3, bucket, f"eu/users/{owner}/{name}", b"") for name in names]
+        for owner in {"ann", "ann.lee", user}
+    }
+    own = written.pop(user)
+    # Deleted in the usual way, they are in no listing but that of versions.
+    for which in own:
+        s3.delete_object(Bucket=bucket, Key=which["Key"])
+    store = store_for(bucket, ["*/users/{user}/"], **NO_SLASHES)
+    store.page_size = 3
+
+    assert await delete(store, new_job(Target.for_user(user))) == 12
+
+    assert not any(exists(s3, bucket, **which) for which in own)
+    assert all(exists(s3, bucket, **which) for theirs in written.values() for which in theirs)
+
+
 async def test_keys_that_need_escaping_go_too(store_for, s3, s3_server):
     bucket = s3_server.new_bucket()
     names = ["a b+c", "<&>", "100%", "%41", "zo\u00eb", "line\rbreak"]
