@@ -21,7 +21,15 @@ from delenda.stores.postgres.mapping import Relation
 from delenda.stores.postgres.plan import Bound, Plan
 from delenda.stores.postgres.rows import joined, uncleared
 from delenda.stores.postgres.spelling import JsonReader, PatternReader, Reader
-from delenda.stores.postgres.survey import Index, Survey, briefly, framework, plain, take_survey
+from delenda.stores.postgres.survey import (
+    Index,
+    Survey,
+    briefly,
+    framework,
+    plain,
+    take_survey,
+    type_beside,
+)
 
 _ENOUGH = 1000
 
@@ -39,7 +47,7 @@ async def check(layout: Layout, elsewhere: Collection[Relation]) -> list[Finding
         else:
             notes = _errors(await _obstacles(connection, layout, now))
             notes += _unmapped(survey, now.plan, elsewhere)
-            notes += _mismatched(now.plan)
+            notes += [*_mismatched(now.plan), *_polymorphic(now.plan)]
             notes += [note async for note in _unusable(connection, now)]
             notes += _unindexed(survey, now.plan)
             notes += [note async for note in _unowned(connection, now.plan)]
@@ -162,6 +170,19 @@ def _mismatched(plan: Plan) -> Iterator[Note]:
                         f"{parent.name}.{other}, which is not; one ID would mean two owners, "
                         f"so map {bound.name} with via",
                     )
+
+
+def _polymorphic(plan: Plan) -> Iterator[Note]:
+    """Only a warning, since a user_type is as often a role."""
+    for bound in plan.tables:
+        for name, reader in bound.fields.items():
+            if reader.type.family == "integer" and (kind := type_beside(bound.table, reader.name)):
+                yield (
+                    "warning",
+                    "OWNER_MISMATCH",
+                    f"{bound.name}.{reader.name} is mapped as the {name}, whatever {kind} says; if "
+                    f"it holds other IDs too, map a generated column that holds only the {name}'s",
+                )
 
 
 async def _unusable(connection: Connection, now: Reading) -> AsyncIterator[Note]:

@@ -12,6 +12,7 @@ from delenda.stores.base import StoreBlocked
 from delenda.stores.postgres.catalog import ON_DELETE, ON_UPDATE, Catalog, Column, Table
 from delenda.stores.postgres.mapping import Place, TableMapping
 from delenda.stores.postgres.spelling import JsonReader, PatternReader, Reader, type_of
+from delenda.stores.postgres.survey import type_beside
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,7 @@ class Plan:
                 lacking.append("DELETE")
             if not all(table.columns[column].may_update for column in mapping.clear):
                 lacking.append("UPDATE")
-            problems += access_problems(table, lacking)
+            problems += [*access_problems(table, lacking), *_polymorphic(bound)]
             verb = "UPDATE" if mapping.clear else "DELETE"
             if mapping.purged and verb in table.rules:
                 hint = f"a rule rewrites {verb} on {table.relation}, so no purge can be trusted"
@@ -198,6 +199,21 @@ def access_problems(table: Table, lacking: Sequence[str]) -> list[StoreBlocked]:
         hint = f"row-level security may hide rows of {table.relation} from this role"
         problems.append(StoreBlocked("ROWS_HIDDEN", f"{hint}; give the role BYPASSRLS"))
     return problems
+
+
+def _polymorphic(bound: Bound) -> list[StoreBlocked]:
+    """Every table counts from 1, so such a key would give the target other parents' children."""
+    return [
+        StoreBlocked(
+            "MAPPING_INVALID",
+            f"{bound.name}.{own.name} may refer to several tables, as {kind} is beside it; map a "
+            "generated column that holds only this parent's keys, or add a foreign key",
+        )
+        for own, other in bound.link
+        if other.type.family in ("integer", "numeric")
+        and (kind := type_beside(bound.table, own.name))
+        and kind not in bound.mapping.on
+    ]
 
 
 def _column(table: Table, name: str) -> Column:

@@ -207,3 +207,42 @@ async def test_a_key_that_a_row_with_no_parent_shares_blocks(host):
     assert (await app.blocked("u1")).reason == "KEY_SHARED"
     assert await app.delete("u2") == {"chats": 1, "attachments": 1, "blobs": 1}
     assert await app.values("TABLE blobs") == [1]
+
+
+@pytest.mark.parametrize(
+    ("key", "kind"),
+    [("record_id", "record_type"), ("itemId", "itemType"), ("object_id", "content_type_id")],
+)
+async def test_a_polymorphic_key_blocks_until_it_is_narrowed_to_one_type(host, key, kind):
+    mapped = 'tables.posts.user = "usr"\ntables.files.via = { table = "posts", on = { %s = "id" } }'
+    app = await host(
+        f"""CREATE TABLE posts (id int, usr text); CREATE TABLE files ("{key}" int, "{kind}" text);
+        INSERT INTO posts VALUES (1, 'u1'); INSERT INTO files VALUES (1, 'Post'), (1, 'Team')""",
+        mapped % key,
+    )
+    assert kind in (await app.blocked("u1")).hint
+    assert "MAPPING_INVALID" in [finding.code for finding in await app.store.check()]
+    await app.admin.execute(f"""ALTER TABLE files ADD post_id int
+        GENERATED ALWAYS AS (CASE WHEN "{kind}" = 'Post' THEN "{key}" END) STORED""")
+    await app.configure(mapped % "post_id")
+    assert await app.delete("u1") == {"posts": 1, "files": 1}
+    assert await app.values(f'SELECT "{kind}" FROM files') == ["Team"]
+
+
+@pytest.mark.parametrize("key", ["int REFERENCES posts", "uuid"])
+async def test_a_type_beside_a_key_that_has_one_parent_is_only_a_column(host, key):
+    app = await host(
+        f"CREATE TABLE posts (id {key.split()[0]} PRIMARY KEY, usr text);"
+        f"CREATE TABLE files (post_id {key}, post_type text)",
+        """tables.posts.user = "usr"
+        tables.files.via = { table = "posts", on = { post_id = "id" } }""",
+    )
+    assert await app.delete("u1") == {}
+
+
+async def test_check_warns_of_a_polymorphic_owner(host):
+    app = await host(
+        "CREATE TABLE keys (owner_id int PRIMARY KEY, owner_type text)",
+        'tables.keys.user = "owner_id"',
+    )
+    assert [(f.level, f.code) for f in await app.store.check()] == [("warning", "OWNER_MISMATCH")]
