@@ -60,10 +60,16 @@ def consulted(plan: Plan, guards: Sequence[TableGuard]) -> list[tuple[TableGuard
 async def owner_fences(
     connection: Connection, plan: Plan, targets: Sequence[Target]
 ) -> list[list[Fence]]:
-    """For each target: its own fence, and those that stop other spellings of its IDs."""
-    tenancies = sorted({bound.mapping.owners.any_tenant for bound in plan.purged})
+    """For targets of one shape: their own fences, and those that stop other spellings of IDs."""
+    # Without its tenant, a target that has no user would stand for all rows that have none.
+    has_user = targets[0].user is not None
+    tenancies = sorted({has_user and bound.mapping.owners.any_tenant for bound in plan.purged})
     fences = [[owner_fence(target, any_tenant=each) for each in tenancies] for target in targets]
-    folding = {tag: bound for bound in plan.tables if (tag := _fold_tag(bound))}
+    folding = {
+        tag: bound
+        for bound in plan.tables
+        if (tag := _fold_tag(bound)) and (has_user or not bound.mapping.owners.any_tenant)
+    }
     for tag, bound in sorted(folding.items()):
         readers = {name: reader for name, (reader, _) in _readers(bound).items()}
         folded = ", ".join(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from delenda.model.errors import ConfigError
-from delenda.model.scope import Target
+from delenda.model.scope import MemoryScope, Target
 
 TYPES = """
 CREATE SCHEMA kinds;
@@ -132,3 +132,13 @@ async def test_a_deletion_reads_only_the_targets_rows_through_the_hosts_index(
     )
     assert await app.rows_read(app.delete("7")) < 200
     assert "INDEX_MISSING" not in [finding.code for finding in await app.store.check()]
+
+
+@pytest.mark.parametrize("kind", ["text", "citext"])
+async def test_a_tenants_own_scope_leaves_ownerless_rows_of_any_tenant_open(host, kind):
+    app = await host(
+        f"CREATE EXTENSION citext; CREATE TABLE visits (usr {kind})",
+        'tables.visits = { user = "usr", any_tenant = true }',
+    )
+    assert await app.delete(Target.for_scope(MemoryScope(tenant="acme"))) == {}
+    assert not await app.refuses("INSERT INTO visits VALUES (NULL)")
