@@ -91,7 +91,7 @@ class Cascades:
             for key in table.references
             if key.parent in catalog.tables
             # SET NULL could take the owner off a row before its own store has purged it.
-            and (key.cascades or (key.outlives and self._is_another_stores(table)))
+            and (key.cascades or (key.resets and self._is_another_stores(table)))
         ]
         seeded = {oid for bound in self._deleted for oid in catalog.kin(bound.table.oid)}
         reached: set[int] = set()
@@ -216,11 +216,7 @@ class Cascades:
     def _step(self, query: Query, number: int, edge: _Edge, lock: bool) -> str:
         catalog = self._plan.catalog
         holders = catalog.below(edge.parent.oid) if edge.parent.kind == "p" else {edge.parent.oid}
-        conditions = [
-            f"p.{identifier(pair.other)} {pair.equals} c.{identifier(pair.own)}"
-            + (f" COLLATE {pair.collation}" if pair.collation else "")
-            for pair in edge.key.pairs
-        ]
+        conditions = [edge.key.joined("c", "p")]
         for bound in self._plan.sharing(edge.child.oid):
             if bound in self._active and set(bound.mapping.clear) & set(edge.key.on):
                 # A referring table is cleared first, which takes the target's rows off the key.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, TypeAdapter
 
 from delenda.ledger.database import Connection
-from delenda.ledger.sql import queries
+from delenda.ledger.sql import identifier, queries
 from delenda.stores.postgres.mapping import Relation
 
 SQL = queries(__file__)
@@ -43,13 +43,21 @@ class ForeignKey(BaseModel):
     name: str
     parent: int
     cascades: bool
-    outlives: bool
-    """ON DELETE SET NULL or SET DEFAULT."""
+    resets: list[str]
+    """The columns of ON DELETE SET NULL or SET DEFAULT."""
     pairs: list[Pair]
 
     @property
     def on(self) -> dict[str, str]:
         return {pair.own: pair.other for pair in self.pairs}
+
+    def joined(self, row: str, parent_row: str) -> str:
+        """The condition under which `row` refers to `parent_row`."""
+        return " AND ".join(
+            f"{parent_row}.{identifier(pair.other)} {pair.equals} {row}.{identifier(pair.own)}"
+            + (f" COLLATE {pair.collation}" if pair.collation else "")
+            for pair in self.pairs
+        )
 
 
 class Table(BaseModel):

@@ -42,7 +42,12 @@ SELECT coalesce(json_agg(json_build_object(
             'name', k.conname,
             'parent', k.confrelid::bigint,
             'cascades', k.confdeltype = 'c',
-            'outlives', k.confdeltype IN ('n', 'd'),
+            'resets', ARRAY(
+                SELECT attname FROM pg_attribute
+                WHERE k.confdeltype IN ('n', 'd') AND attrelid = k.conrelid
+                  AND attnum = ANY (coalesce(k.confdelsetcols, k.conkey))
+                ORDER BY attnum
+            ),
             'pairs', ARRAY(
                 SELECT json_build_array(own.attname, other.attname, format(
                     'OPERATOR(%s.%s)', o.oprnamespace::regnamespace, o.oprname

@@ -10,7 +10,7 @@ from delenda.model.owners import OwnerField
 from delenda.model.scope import Target
 from delenda.stores.base import FenceLost, StoreBlocked, StoreError
 from delenda.stores.postgres.plan import Bound
-from delenda.stores.postgres.rows import Query, applies, key_member, selection, uncleared
+from delenda.stores.postgres.rows import Query, applies, joined, key_member, selection, uncleared
 
 Doubt = tuple[str, StoreError]
 """A query for the numbers of the jobs that are affected, and what to tell them."""
@@ -125,6 +125,52 @@ def _texts(bound: Bound, fields: Sequence[OwnerField]) -> list[str]:
 
 def _jobs_with_rows(query: Query, bound: Bound, conditions: Sequence[str]) -> str:
     return f"SELECT j.job FROM {bound.sql} AS r, {query.jobs('j')} WHERE {' AND '.join(conditions)}"
+
+
+def orphans(query: Query, purged: Sequence[Bound]) -> Iterator[Doubt]:
+    """Rows that would stay and lose their owner, so that no later deletion could find them."""
+    for bound in with_parents(purged):
+        for parent, refers in _lifelines(query.target, bound, purged):
+            rows = query.owned(parent, "p").where(refers, *uncleared(bound, "c"))
+            if bound.mapping.owners.select(query.target) is not None:
+                rows = rows.where(query.foreign(bound, "c", rows.job))
+            yield (
+                f"SELECT {rows.job} FROM {rows.sql(f'{parent.sql} AS p', f'{bound.sql} AS c')}",
+                StoreBlocked(
+                    "FOREIGN_KEY",
+                    f"rows of {bound.name} are not the target's, but would lose their owner with "
+                    f"its rows of {parent.name}; delete or move them first, or widen the target "
+                    "or their mapping",
+                ),
+            )
+
+
+def _lifelines(
+    target: Target, bound: Bound, purged: Sequence[Bound]
+) -> Iterator[tuple[Bound, str]]:
+    """The tables whose purge takes the owner off a row `c`, and how that refers to their `p`."""
+    going = [each for each in purged if applies(each, target)]
+    deleted = {each.table.oid: each for each in going if not each.mapping.clear}
+    for key in bound.table.references:
+        if key.parent in deleted and _owner_columns(bound) & set(key.resets):
+            yield deleted[key.parent], key.joined("c", "p")
+    # Otherwise all children of the target's rows are the target's.
+    if bound.parent and None in selection(bound, target).values():
+        cascades = any(
+            key.cascades and deleted.get(key.parent) is bound.parent and key.on == bound.mapping.on
+            for key in bound.table.references
+        )
+        if not cascades and any(
+            not above.mapping.clear or _owner_columns(above) & set(above.mapping.clear)
+            for above in with_parents([bound.parent])
+            if above in going
+        ):
+            yield bound.parent, joined(bound, "c", "p")
+
+
+def _owner_columns(bound: Bound) -> set[str]:
+    own = (reader.name for name, reader in bound.fields.items() if name in ("tenant", "user"))
+    return {*own, *bound.mapping.on}
 
 
 def new_keys(query: Query, bound: Bound) -> str:

@@ -237,7 +237,7 @@ class Guesses:
         outlives = "Its foreign key lets it outlive that row, so it may only mention it."
         links = []
         for key in table.references:
-            mention = key.outlives and not users & set(key.on)
+            mention = key.resets and not users & set(key.on)
             links.append((key.parent, key.on, key.cascades, outlives if mention else ""))
         if self._threads and not any(link[0] == self._threads.oid for link in links):
             links += [

@@ -199,8 +199,7 @@ class Batch:
 
     async def _note_keys(self, keys: Keys, troubles: Troubles) -> bool:
         """Note the next level of keys, and say whether there were any. Adds to `troubles`."""
-        query = Query(self._targets)
-        if not (keys.spaces or self._cascades or any(doubts.look_alikes(query, self._tables))):
+        if not (keys.spaces or self._cascades or self._possible_doubts(Query(self._targets))):
             return False
         async with reading(self._database) as connection:
             await keys.stage(connection)
@@ -231,8 +230,14 @@ class Batch:
         self, connection: Connection, keys: KeySource | None
     ) -> list[tuple[int, StoreError]]:
         query = Query(self._targets, keys)
-        found = [*doubts.look_alikes(query, self._tables), *doubts.about_keys(query, self._tables)]
-        return await doubts.find(connection, query, found)
+        return await doubts.find(connection, query, self._possible_doubts(query))
+
+    def _possible_doubts(self, query: Query) -> list[doubts.Doubt]:
+        return [
+            *doubts.look_alikes(query, self._tables),
+            *doubts.orphans(query, self._now.plan.purged),
+            *doubts.about_keys(query, self._tables),
+        ]
 
     async def _delete(self, connection: Connection) -> list[Counts]:
         keys = await Keys(self._jobs, self._tables).load()

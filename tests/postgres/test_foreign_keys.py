@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from delenda.model.scope import Target
+from delenda.model.scope import MemoryScope, Target
 from delenda.stores.base import StoreBlocked
 from support.servers import eventually
 
@@ -237,3 +237,53 @@ async def test_a_cascade_leaves_no_child_that_a_later_deletion_could_not_find(ho
     assert await app.delete(Target.for_thread("u1", "2")) == {"chats": 1}
     assert await app.delete("u1") == {"chats": 1, "files": 1, "chunks": 1}
     assert await app.values("SELECT file FROM chunks") == [3]
+
+
+@pytest.mark.parametrize(
+    ("key", "owner"),
+    [
+        ("", 'via = { table = "users", on = { usr = "id" } }'),
+        ("REFERENCES users ON DELETE SET NULL", 'user = "usr"'),
+    ],
+)
+async def test_an_exact_scope_does_not_take_the_owner_off_the_rows_under_it(host, key, owner):
+    app = await host(
+        f"""CREATE TABLE users (id text PRIMARY KEY); CREATE TABLE notes (usr text {key}, chat int);
+        INSERT INTO users VALUES ('u1'), ('u2'), ('u3');
+        INSERT INTO notes VALUES ('u1', 1), ('u2', NULL), ('u3', 3)""",
+        f'tables.users.user = "id"\ntables.notes = {{ thread = "chat", {owner} }}',
+    )
+    first, second = (Target.for_scope(MemoryScope(user=user)) for user in ("u1", "u2"))
+    assert (await app.blocked(first)).reason == "FOREIGN_KEY"
+    assert (await app.store.preview(first)).blocked.code == "FOREIGN_KEY"
+    assert await app.delete(second) == await app.delete("u1") == {"users": 1, "notes": 1}
+    assert await app.values("SELECT usr FROM notes") == ["u3"]
+
+
+async def test_set_null_does_not_take_the_user_off_their_rows_in_another_tenant(host):
+    app = await host(
+        """CREATE TABLE users (id text PRIMARY KEY);
+        CREATE TABLE notes (org text, usr text REFERENCES users ON DELETE SET NULL);
+        INSERT INTO users VALUES ('u1'), ('u2');
+        INSERT INTO notes VALUES ('a', 'u1'), ('b', 'u1'), ('a', 'u2')""",
+        """tables.users = { user = "id", any_tenant = true }
+        tables.notes = { tenant = "org", user = "usr" }""",
+    )
+    assert (await app.blocked(Target.for_user("u1", "a"))).reason == "FOREIGN_KEY"
+    assert await app.delete(Target.for_user("u2", "a")) == {"users": 1, "notes": 1}
+    assert await app.values("SELECT usr FROM notes") == ["u1", "u1"]
+
+
+async def test_set_null_on_a_composite_key_must_leave_a_bystanders_tenant(host):
+    key = "ADD CONSTRAINT k FOREIGN KEY (org, reply) REFERENCES posts (org, id) ON DELETE SET NULL"
+    app = await host(
+        f"""CREATE TABLE posts (org text, id int, usr text, reply int, UNIQUE (org, id));
+        ALTER TABLE posts {key};
+        INSERT INTO posts VALUES ('a', 1, 'u1', NULL), ('a', 2, 'u2', 1)""",
+        'tables.posts = { tenant = "org", user = "usr" }',
+    )
+    job = app.job(Target.for_user("u1", "a"))
+    assert (await app.blocked(job)).reason == "FOREIGN_KEY"
+    await app.admin.execute(f"ALTER TABLE posts DROP CONSTRAINT k, {key} (reply)")
+    assert await app.delete(job) == {"posts": 1}
+    assert await app.values("SELECT org || usr FROM posts") == ["au2"]
