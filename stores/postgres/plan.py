@@ -48,6 +48,7 @@ class Bound:
         """
         lineage = self.mapping.lineage
         described: list[object] = [
+            self.looks_up,  # Or such a table would be described just as its own children are.
             [(parent.name, parent.type.family) for _, parent in self.link],
             *(_describe(mapping) for mapping in lineage[0 if self.looks_up else 1 :]),
         ]

@@ -246,3 +246,22 @@ async def test_check_warns_of_a_polymorphic_owner(host):
         'tables.keys.user = "owner_id"',
     )
     assert [(f.level, f.code) for f in await app.store.check()] == [("warning", "OWNER_MISMATCH")]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_keys_of_one_name_at_two_levels_are_kept_apart(host, order):
+    mapped = [
+        'tables.chats.user = "usr"',
+        'tables.files = { source = "src", via = { table = "chats", on = { chat = "id" } } }',
+        'tables.chunks.via = { table = "files", on = { file = "id" } }',
+    ]
+    app = await host(
+        """CREATE TABLE chats (id int, usr text); CREATE TABLE files (id int, chat int, src text);
+        CREATE TABLE chunks (file int, body text);
+        INSERT INTO chats VALUES (1, 'u1'), (2, 'u2'); INSERT INTO files VALUES (2, 1), (1, 2);
+        INSERT INTO chunks VALUES (2, 'u1'), (1, 'u2')""",
+        "\n".join(mapped[::order]),
+    )
+    assert await app.delete("u1") == {"chats": 1, "files": 1, "chunks": 1}
+    assert await app.values("SELECT body FROM chunks") == ["u2"]
+    assert not await app.refuses("INSERT INTO files VALUES (3, 2); INSERT INTO chunks VALUES (1)")
