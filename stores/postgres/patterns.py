@@ -54,10 +54,18 @@ class IdPattern:
     def regex(self, capture: OwnerField) -> str:
         """A PostgreSQL expression that matches a whole value, and captures one field."""
         anything = f"[^{_escape(self.separators)}]+" if self.separators else ".+"
-        body = _escape(self.literals[0])
-        for slot, following in zip(self.slots, self.literals[1:], strict=True):
-            body += (f"({anything})" if slot == capture else anything) + _escape(following)
-        return f"^{body}" + (r"(?:\.|$)" if self.namespace else "$")
+        body, closing = "", ""
+        for n, slot in enumerate(self.slots):
+            if self._may_end_before(n):
+                body, closing = f"{body}(?:", f"{closing})?"
+            body += _escape(self.literals[n]) + (f"({anything})" if slot == capture else anything)
+        end = r"(?:\.|$)" if self.namespace else "$"
+        return f"^{body}{_escape(self.literals[-1])}{closing}{end}"
+
+    def _may_end_before(self, n: int) -> bool:
+        """The namespace `m.u1` is still u1's under `m.{user}.{thread}`."""
+        only_slots = set(self.literals[n:-1]) == {"."} and not self.literals[-1]
+        return self.namespace and only_slots and any(self.slots[:n])
 
 
 def _escape(text: str) -> str:

@@ -166,6 +166,8 @@ class Query:
             parts += [self.wanted(slot, job), literal(following)]
         if len(parts) == 1 and not pattern.literals[0]:
             return []
+        if pattern.namespace and parts[-1] == literal("."):
+            parts.pop()  # The namespace may end before it.
         value, start = next(iter(bound.fields.values())).value(row), f"({' || '.join(parts)})"
         # U+10FFFF is no character, and sorts after all that are.
         return [f"{value} ~>=~ {start}", f"{value} ~<~ ({start} || chr(1114111))"]

@@ -212,3 +212,22 @@ async def test_the_long_term_store_loses_one_users_namespaces_with_their_vectors
         await store.aput(("memories", "u10"), "another", {"text": "hello"})
     left = await app.values("SELECT DISTINCT prefix FROM store_vectors")
     assert left == sorted(".".join(namespace) for namespace in others)
+
+
+async def test_a_namespace_that_ends_early_belongs_to_the_owner_that_it_does_name(host):
+    app = await host()
+    namespaces = [("a",), ("a", "u1"), ("a", "u1", "t1"), ("a", "u1", "t2", "x"), ("a", "u10")]
+    async with AsyncPostgresStore.from_conn_string(app.url) as store:
+        await store.setup()
+        await app.configure('presets.langgraph.namespaces = ["m.{tenant}.{user}.{thread}"]')
+        for namespace in [*namespaces, ("ab",), ("ab", "u1")]:
+            await store.aput(("m", *namespace), "key", {"text": "hello"})
+        for target, count in [
+            (Target.for_thread("u1", "t1", tenant="a"), 1),
+            (Target.for_user("u1", tenant="a"), 2),
+            (Target.for_tenant("a"), 2),
+        ]:
+            assert sum((await app.delete(target)).values()) == count
+        with refused():
+            await store.aput(("m", "a"), "another", {"text": "hello"})
+    assert await app.values("SELECT prefix FROM store") == ["m.ab", "m.ab.u1"]
