@@ -12,7 +12,7 @@ from delenda.activities.dispatch import Dispatcher, orders_for
 from delenda.activities.inspection import require_ledger_current, unconfigured
 from delenda.activities.metrics import DATA_RETURNED
 from delenda.activities.runtime import Runtime
-from delenda.activities.verdicts import UNDONE, Verdict, examine
+from delenda.activities.verdicts import UNDONE, Verdict, covered_paths, examine
 from delenda.ledger import requests, restore
 from delenda.ledger.request import NewEvent, Request
 from delenda.model.command import now
@@ -26,12 +26,6 @@ PAGE = 250
 FIRST = UUID(int=0)
 
 _STANDING = "state = 'completed' AND reopened_at IS NULL"
-# Whatever a wider request that still stands will delete again needs no decision.
-_COVERED = """
-    SELECT DISTINCT wanted FROM unnest($1::text[]) AS wanted
-    JOIN delenda.requests ON path = ANY (delenda.covering_paths(wanted) || wanted)
-    WHERE completed_at IS NOT NULL AND reopened_at IS NULL
-"""
 
 
 class Auditor:
@@ -74,8 +68,7 @@ class Auditor:
                 after,
                 since,
             )
-            reopened = [request.path for request in page if request.reopened_at]
-            covered = {row["wanted"] for row in await connection.fetch(_COVERED, reopened)}
+        covered = await covered_paths(self._runtime, page)
         chosen = {n: s for n, s in self._stores.items() if not self._only or n in self._only}
         unseen = {} if self._only else await unconfigured(self._runtime)
         found, waiting = Audit(checked=len(page), unchecked=unseen), page

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import logging
 import math
+from functools import partial
+from typing import Any
 from uuid import UUID
 
 from delenda.activities import pacing
 from delenda.activities.alignment import STORE_REMOVED, removed_hint
 from delenda.activities.batch import Batch
+from delenda.activities.runtime import Runtime
+from delenda.activities.verdicts import covered_paths, examine
 from delenda.ledger import completion
 from delenda.ledger.request import Request
 from delenda.model.command import now
 from delenda.model.config import LEDGER
 from delenda.model.progress import StoreProgress
 from delenda.model.receipt import StoreReceipt
-from delenda.stores.base import Counts
+from delenda.stores.base import Counts, Job, Results, Store, StoreBlocked, StoreUnavailable
 
 log = logging.getLogger("delenda.steps")
 
@@ -139,7 +143,7 @@ async def _lift(batch: Batch) -> None:
     due = batch.due(lambda request, name, store: not store.lifted, lifting)
     if not await batch.consult_journal("lift", due):
         return
-    await batch.run("lift", due, lambda store, jobs: store.lift_many(jobs), lifted)
+    await batch.run("lift", due, partial(_lift_in, batch.runtime, due), lifted)
     for request in lifting:
         for name, store in request.stores.items():
             if store.waived or (name not in batch.stores and store.fence != "enforced"):
@@ -149,3 +153,24 @@ async def _lift(batch: Batch) -> None:
         request.lifting = not all(store.lifted for store in request.stores.values())
     async with batch.ledger.database.connection() as connection:
         await completion.drop_notes(connection, [r for r in lifting if not r.lifting])
+
+
+async def _lift_in(
+    runtime: Runtime, due: dict[str, list[Request]], store: Store[Any], jobs: list[Job]
+) -> Results[None]:
+    """Not over restored data: once the store remembers the reopen, that would pass for new."""
+    name, lifting = store.name, due[store.name]
+    refused: dict[Request, Exception] = {}
+    reopened = [r for r in lifting if r.reopened_at and not r.stores[name].waived]
+    if reopened and store.guarded_database():
+        covered = await covered_paths(runtime, reopened)
+        verdicts, unchecked = await examine(runtime, {name: store}, reopened, covered)
+        for request in reopened:
+            if verdicts[request].get(name) == "unreadable":
+                refused[request] = StoreUnavailable(unchecked[name])
+            elif verdicts[request].get(name) == "ambiguous":
+                hint = f"{name} has forgotten this purge and has data; run `delenda replay`"
+                refused[request] = StoreBlocked("STORE_WENT_BACK", hint)
+    clear = [job for request, job in zip(lifting, jobs, strict=True) if request not in refused]
+    results = iter(await store.lift_many(clear) if clear else [])
+    return [refused.get(request) or next(results) for request in lifting]

@@ -27,6 +27,19 @@ Verdict = Literal[
 UNDONE: tuple[Verdict, ...] = ("returned", "unfenced", "forgotten")
 Found = dict[Request, Verdict | Exception | None]
 
+# Whatever a wider request that still stands will delete again needs no decision.
+_COVERED = """
+    SELECT DISTINCT wanted FROM unnest($1::text[]) AS wanted
+    JOIN delenda.requests ON path = ANY (delenda.covering_paths(wanted) || wanted)
+    WHERE completed_at IS NOT NULL AND reopened_at IS NULL
+"""
+
+
+async def covered_paths(runtime: Runtime, page: Sequence[Request]) -> set[str]:
+    reopened = [request.path for request in page if request.reopened_at]
+    async with runtime.ledger.database.connection() as connection:
+        return {row["wanted"] for row in await connection.fetch(_COVERED, reopened)}
+
 
 async def examine(
     runtime: Runtime,
@@ -65,16 +78,24 @@ def _concerns(request: Request, store: Store[Any], target: Target) -> bool:
     if store.evidence != "readback":
         return False
     # A guarded store remembers `replay --keep` itself, so a later restore of it is a new question.
-    if progress and progress.waived and not (request.reopened_at and store.guarded_database()):
+    released = request.reopened_at or request.state == "cancelled"
+    if progress and progress.waived and not (released and store.guarded_database()):
         return False
     if progress is None and (request.reopened_at or request.state != "completed"):
         return False
+    if _refusal(store, target):
+        return progress is not None and progress.stage != "not_applicable"
+    return store.applies(target)
+
+
+def _refusal(store: Store[Any], target: Target) -> StoreBlocked | None:
+    """A mapping added since may not express the target, and then the store cannot be read."""
     try:
         check_target(target, store.mappings())
         store.validate(target)
-    except TargetRefused:
-        return False
-    return store.applies(target)
+    except TargetRefused as refusal:
+        return StoreBlocked(refusal.code, str(refusal))
+    return None
 
 
 async def _judge(store: Store[Any], jobs: dict[Request, Job], covered: Collection[str]) -> Found:
@@ -104,17 +125,22 @@ async def _judge(store: Store[Any], jobs: dict[Request, Job], covered: Collectio
             found[request] = "released"
         elif not request.is_open or (progress and progress.stage == "completed"):
             should_be_empty[request] = job
+    for unread in (should_be_empty, in_doubt):
+        for request, job in list(unread.items()):
+            if refusal := _refusal(store, job.target):
+                found[request] = refusal
+                del unread[request]
     return found | await _read_back(store, should_be_empty) | await _search(store, in_doubt)
 
 
 async def _read_back(store: Store[Any], jobs: dict[Request, Job]) -> Found:
-    def judge(result: dict[str, int] | Exception) -> Verdict | Exception | None:
+    def verdict(result: dict[str, int] | Exception) -> Verdict | Exception | None:
         if isinstance(result, Exception):
             return "unfenced" if isinstance(result, FenceLost) else result
         return "returned" if any(result.values()) else None
 
     results = await store.readback_many(list(jobs.values())) if jobs else []
-    return dict(zip(jobs, map(judge, results), strict=True))
+    return dict(zip(jobs, map(verdict, results), strict=True))
 
 
 async def _search(store: Store[Any], jobs: dict[Request, Job]) -> Found:

@@ -12,6 +12,7 @@ from delenda.ledger import api_keys
 from support.chat import BYSTANDERS, OWNERS, U1
 
 MANUAL = '[stores.paper]\nkind = "manual"\n'
+JOURNAL_ONLY = 'journal = "./journal"'
 U10 = Target.for_user("u10", tenant="acme")
 NEXT_WEEK = datetime.now(UTC) + timedelta(days=7)
 
@@ -174,3 +175,80 @@ async def test_without_the_configuration_no_store_passes_unseen(chat):
     assert list((await chat.client.replay()).unchecked) == ["app"]
     assert [f.store for f in await chat.client.check() if f.level == "error"] == ["app"]
     assert [store.name for store in await chat.client.preview(U1) if store.blocked] == ["app"]
+
+
+@pytest.mark.parametrize("delete", [True, False])
+async def test_fence_is_not_released_over_data_restored_since_the_reopen(chat, back_up, delete):
+    app_back = await back_up(chat.url)
+    await chat.system.delete(U1, operation_id="op")
+    await chat.system.stop_worker()
+    await chat.client._operator.reopen(U1)
+    await chat.restart(app_back)
+    await chat.client.retry("op")
+    status = await chat.client.wait("op", timeout=60)
+    assert [store.code for store in status.stores] == [None, "STORE_WENT_BACK"]
+
+    assert (await chat.client.replay()).undecided == ["op"]
+    await chat.client.decide_replay("op", delete=delete)
+    assert not (await chat.client.wait("op", timeout=60)).lifting
+    assert await chat.db.fetchval("SELECT count(*) FROM messages") == (2 if delete else 5)
+    assert not await chat.is_fenced("acme", "u1")
+
+
+async def test_store_that_can_no_longer_express_the_target_does_not_pass_unseen(chat, back_up):
+    await chat.db.execute("CREATE TABLE avatars (user_id text)")
+    app_back = await back_up(chat.url)
+    await chat.system.delete(Target.for_tenant("acme"), operation_id="op")
+    await app_back()
+    avatars = '[stores.app.tables.avatars]\nany_tenant = true\nuser = "user_id"\n'
+    await chat.system.configure(chat.toml + avatars)
+    assert (await chat.client.replay()).deleting_again == ["op"]
+    assert (await chat.client.wait("op", timeout=60)).blocked.code == "TARGET_REFUSED"
+    await chat.system.configure(chat.toml)
+    await chat.client.retry("op")
+    await chat.system.until("op", "completed")
+    assert await chat.survivors() == OWNERS[4:]
+
+    await chat.system.configure(chat.toml + avatars)
+    assert list((await chat.client.recheck()).unchecked) == ["app"]
+
+
+async def test_replay_lifts_a_cancelled_fence_from_a_waived_store_that_came_back(chat):
+    await chat.client.delete(U1, operation_id="op", not_before=NEXT_WEEK)
+    await chat.client.delete(U10, operation_id="other", not_before=NEXT_WEEK)
+    for operation_id in ("op", "other"):
+        await chat.system.until(operation_id, has_drained)
+    await chat.system.configure(JOURNAL_ONLY, setup=False)
+    await chat.client.waive("op", "app")
+    await chat.client.cancel("op")
+    await chat.system.configure(chat.toml)
+    await chat.client.replay()
+    await chat.client.wait("op", timeout=60)
+    assert not await chat.is_fenced("acme", "u1")
+    assert await chat.is_fenced("acme", "u10")
+
+
+async def test_decision_about_one_store_does_not_pass_anothers_restored_data(chat, back_up):
+    ledger_back, app_back = await back_up(chat.system.url), await back_up(chat.url)
+    await chat.system.delete(U1, operation_id="op", reopen=True)
+    await chat.restart(ledger_back, app_back)
+    assert (await chat.client.replay(stores=["ledger"])).undecided == ["op"]
+    await chat.client.decide_replay("op", delete=True)
+    await chat.client.wait("op", timeout=60)
+    assert (await chat.client.replay()).undecided == ["op"]
+    await chat.client.decide_replay("op", delete=True)
+    assert not (await chat.client.wait("op", timeout=60)).lifting
+    assert await chat.survivors() == BYSTANDERS
+
+
+async def test_reopened_target_that_was_deleted_again_needs_no_decision(chat, back_up):
+    app_back = await back_up(chat.url)
+    await chat.system.delete(U1, operation_id="first", reopen=True)
+    await chat.system.delete(U1, operation_id="second")
+    hold = await chat.client.hold(U1)
+    await app_back()
+    assert (await chat.client.replay()).undecided == []
+    assert not (await chat.client.wait("first", timeout=60)).lifting
+    await chat.client.release(hold.hold_id)
+    await chat.system.until("second", "completed")
+    assert await chat.survivors() == BYSTANDERS
