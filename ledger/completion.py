@@ -23,7 +23,9 @@ async def complete(ledger: Ledger, ready: Sequence[Request], describe: Describe)
     """Complete each request that nobody has changed since its stores were read back."""
     signer = ledger.keys.signer()
     async with ledger.database.transaction() as connection:
-        locked = await connection.fetch(SQL["lock"], [request.id for request in ready])
+        locked = await connection.fetch(
+            SQL["lock"], [r.id for r in ready], [r.path for r in ready if r.kind == "source"]
+        )
         revisions = {row["id"]: row["revision"] for row in locked}
         ready = [request for request in ready if revisions.get(request.id) == request.revision]
         advancing = await advance(connection, ready)

@@ -1,5 +1,16 @@
 -- name: lock
-SELECT id, revision FROM delenda.requests WHERE id = ANY ($1::uuid[]) ORDER BY id FOR NO KEY UPDATE
+-- Also the requests that cover the sources in $2. Of the two, the one to complete last must see the
+-- other, or the source's fence would outlast its generation.
+SELECT id, revision FROM delenda.requests
+WHERE id = ANY ($1::uuid[] || ARRAY(
+    SELECT covering.id FROM unnest($2::text[]) AS source (path)
+    CROSS JOIN LATERAL (
+        SELECT id FROM delenda.requests
+        WHERE path = ANY (delenda.covering_paths(source.path)) AND completed_at IS NULL
+        OFFSET 0
+    ) AS covering
+))
+ORDER BY id FOR NO KEY UPDATE
 
 -- name: advance
 INSERT INTO delenda.generations AS g (path, deletions)

@@ -2,7 +2,8 @@
 
 from prometheus_client import REGISTRY
 
-from delenda import Target, verify_receipt
+from delenda import Deletion, Target, verify_receipt
+from delenda.ledger import completion
 from support.chat import U1
 from support.servers import eventually
 
@@ -60,3 +61,34 @@ async def test_store_that_cannot_be_read_is_reported_not_passed(chat):
     result = await chat.system.cli("recheck")
     assert (result.code, "could not check app" in result.err) == (1, True)
     assert await chat.db.fetchval("SELECT count(*) FROM elsewhere") == 2
+
+
+async def test_source_deleted_just_as_its_user_is_cleared_is_free_afterwards(chat, monkeypatch):
+    release_sources, racing = completion._release_sources, []
+    ledger = chat.client._ledger.database
+
+    async def has_ended_or_waits():
+        async with ledger.connection() as connection:
+            return await connection.fetchval("""
+                SELECT EXISTS (SELECT FROM delenda.receipts) OR EXISTS (
+                    SELECT FROM pg_stat_activity
+                    WHERE datname = current_database() AND wait_event = 'transactionid'
+                )
+            """)
+
+    async def with_a_source_request_meanwhile(connection, advancing):
+        released = await release_sources(connection, advancing)
+        if advancing and not racing:
+            source = Target.for_source(U1.scope, "s1")
+            racing.append(await chat.client.delete(source, operation_id="source"))
+            await eventually(has_ended_or_waits)
+        return released
+
+    monkeypatch.setattr(completion, "_release_sources", with_a_source_request_meanwhile)
+    await chat.client.delete_many([Deletion(target=U1, operation_id="user", reopen=True)])
+    for operation_id in ("user", "source"):
+        await chat.client.wait(operation_id, timeout=60)
+    writer = await chat.client.writer(U1.scope)
+    await writer.remember(content="new", source_id="s1", origin="user")
+    assert (await chat.client.recheck()).deleting_again == []
+    assert await users(chat) == ["u10"]
