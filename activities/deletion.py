@@ -94,6 +94,9 @@ class DeletionActivities:
                 request.pause = _BLOCKED_PAUSE_SECONDS
                 if request.is_open and request.state != "held":
                     request.block(Blocked(code=code, store=None, hint=hint))
+                for store in request.stores.values():
+                    if request.lifting and not store.lifted:
+                        store.report("fault", code, hint)
             await requests.save(connection, ledger.keys, loaded)
         return StepResult(pause_seconds=_BLOCKED_PAUSE_SECONDS if loaded else None)
 

@@ -241,3 +241,14 @@ async def test_lists_filter_page_and_keep_to_a_callers_tenant(idle_chat):
         await bound.cancel("a")
     with pytest.raises(Forbidden):
         await bound.delete(U1)
+
+
+async def test_fence_that_a_broken_worker_cannot_lift_says_why(chat):
+    await in_grace_period(chat, "op", U1)
+    await chat.system.configure("jornal = 'x'\n" + chat.toml, setup=False)
+    status = await chat.client.cancel("op")
+    assert (status.lifting, {store.code for store in status.stores}) == (True, {"CONFIG_INVALID"})
+    await chat.system.configure(chat.toml)
+    await chat.client.retry("op")
+    assert not (await chat.client.wait("op", timeout=60)).lifting
+    assert (await chat.is_fenced("acme", "u1"), await chat.survivors()) == (False, OWNERS)
