@@ -42,11 +42,10 @@ class Cascades:
         self._everything = everything
         self._active = [bound for bound in plan.purged if applies(bound, target)]
         self._deleted = [bound for bound in self._active if bound.mapping.action == "delete"]
-        reachable = self._reachable()
-        self._edges = self._leading_to_harm(reachable)
+        self._edges = self._leading_to_harm(self._reachable())
         self.problems = [problem for edge in self._edges for problem in self._problems(edge)]
         if everything:
-            self._edges = [edge for edge in reachable if _readable(edge.parent, edge.child)]
+            self._edges = self._reachable(readably=True)
 
     def __bool__(self) -> bool:
         return bool(self._edges)
@@ -83,13 +82,14 @@ class Cascades:
             for row in rows
         ]
 
-    def _reachable(self) -> list[_Edge]:
+    def _reachable(self, *, readably: bool = False) -> list[_Edge]:
         catalog = self._plan.catalog
         waiting = [
             _Edge(catalog.tables[key.parent], table, key)
             for table in catalog.tables.values()
             for key in table.references
             if key.parent in catalog.tables
+            and (not readably or _readable(catalog.tables[key.parent], table))
             # SET NULL could take the owner off a row before its own store has purged it.
             and (key.cascades or (key.resets and self._is_another_stores(table)))
         ]

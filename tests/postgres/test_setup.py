@@ -208,3 +208,14 @@ async def test_a_schema_only_copy_says_how_to_mend_it(host):
     await app.configure(MAPPED)
     await app.delete("u1")
     assert await app.values("SELECT usr FROM chats") == ["u2"]
+
+
+async def test_a_preview_passes_over_a_cascade_that_the_worker_may_not_read(host):
+    chain = """;
+        CREATE TABLE hidden (id int PRIMARY KEY, chat int REFERENCES chats ON DELETE CASCADE);
+        CREATE TABLE lower (id int PRIMARY KEY, up int REFERENCES hidden ON DELETE CASCADE);
+        CREATE TABLE lowest (up int REFERENCES lower ON DELETE CASCADE)"""
+    app = await host(TABLES + chain, MAPPED)
+    role = await as_worker(app)
+    await app.admin.execute(f"GRANT SELECT ON lower, lowest TO {role}")
+    assert (await app.store.preview(Target.for_user("u1"))).blocked is None
