@@ -204,12 +204,10 @@ def about_keys(query: Query, tables: Sequence[Bound]) -> Iterator[Doubt]:
     children = [bound for bound in tables if bound.parent]
     spaces = {bound.key_space: bound for bound in children}.values()
     for bound in spaces:
-        yield _shared(query, bound, f"({new_keys(query, bound)})")
+        yield _shared(query, bound, None)
     if query.keys:
         for bound in children:
-            # A noted key that has passed to someone else matters only while rows hang from it.
-            keys = query.keys.relation(query, bound)
-            yield _shared(query, bound, keys, _has_rows(query, bound, cleared_too=False))
+            yield _shared(query, bound, query.keys.relation(query, bound))
         for bound in spaces:
             yield new_keys(query, bound), UnnotedKeys(bound)
 
@@ -219,16 +217,21 @@ def with_parents(tables: Sequence[Bound]) -> list[Bound]:
     return list(dict.fromkeys([*tables, *with_parents(parents)])) if tables else []
 
 
-def _shared(query: Query, bound: Bound, keys: str, *more: str) -> Doubt:
+def _shared(query: Query, bound: Bound, noted: str | None) -> Doubt:
+    """About the `noted` keys, or else about those that have yet to be noted."""
     parent = bound.parent
     assert parent is not None
-    # Rows that a purge has cleared, or that take their owner from their key, name nobody.
-    strict = all(each.action in ("delete", "keep") for each in parent.mapping.lineage)
+    # The target's own rows name nobody if they take their owner from their key, or once this
+    # request has cleared them, which is after their keys were noted.
+    nameless = ("lookup", "clear") if noted else ("lookup",)
+    strict = not any(each.action in nameless for each in parent.mapping.lineage)
     conditions = [
         *query.has_key(bound, "o", "k", as_parent=True),
         query.foreign(parent, "o", "k.job", or_nobodys=strict),
-        *more,
+        # A noted key that has passed to someone else matters only while rows hang from it.
+        *([_has_rows(query, bound, cleared_too=False)] if noted else []),
     ]
+    keys = noted or f"({new_keys(query, bound)})"
     columns = ", ".join(other.name for _, other in bound.link)
     return (
         f"SELECT k.job FROM {keys} AS k, {parent.sql} AS o WHERE {' AND '.join(conditions)}",

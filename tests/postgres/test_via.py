@@ -265,3 +265,18 @@ async def test_keys_of_one_name_at_two_levels_are_kept_apart(host, order):
     assert await app.delete("u1") == {"chats": 1, "files": 1, "chunks": 1}
     assert await app.values("SELECT body FROM chunks") == ["u2"]
     assert not await app.refuses("INSERT INTO files VALUES (3, 2); INSERT INTO chunks VALUES (1)")
+
+
+async def test_a_key_of_a_cleared_table_that_an_ownerless_row_shares_blocks(host):
+    app = await host(
+        """
+        CREATE TABLE orders (usr text, parcel int); CREATE TABLE labels (parcel int);
+        INSERT INTO orders VALUES ('u1', 1), (NULL, 1), ('u2', 2), ('u2', 2);
+        INSERT INTO labels VALUES (1), (2);
+        """,
+        """tables.orders = { user = "usr", clear = ["usr"] }
+        tables.labels.via = { table = "orders", on = { parcel = "parcel" } }""",
+    )
+    assert (await app.blocked("u1")).reason == "KEY_SHARED"
+    assert await app.delete("u2") == {"orders": 2, "labels": 1}
+    assert await app.values("TABLE labels") == [1]
