@@ -6,11 +6,18 @@ from collections.abc import Iterator, Sequence
 
 from delenda.ledger.database import Connection
 from delenda.ledger.sql import literal
-from delenda.model.owners import OwnerField
 from delenda.model.scope import Target
 from delenda.stores.base import FenceLost, StoreBlocked, StoreError
 from delenda.stores.postgres.plan import Bound
-from delenda.stores.postgres.rows import Query, applies, joined, key_member, selection, uncleared
+from delenda.stores.postgres.rows import (
+    NAMED_BY,
+    Query,
+    applies,
+    joined,
+    key_member,
+    selection,
+    uncleared,
+)
 
 Doubt = tuple[str, StoreError]
 """A query for the numbers of the jobs that are affected, and what to tell them."""
@@ -103,24 +110,21 @@ def _extra_separators(query: Query, bound: Bound) -> Iterator[Doubt]:
 
 
 def _omitted_fields(query: Query, bound: Bound) -> Iterator[Doubt]:
-    wanted = {name for name, value in selection(bound, query.target).items() if value}
-    if omitted := sorted(wanted & bound.mapping.may_omit):
+    """Also where the target wants a field absent, as such rows would all pass for its own."""
+    if omitted := sorted(bound.mapping.may_omit.intersection(NAMED_BY[query.target.kind])):
+        texts = (bound.fields[n].text("r") if n in bound.fields else "NULL" for n in omitted)
         conditions = [
-            *(bound.fields[n].near("r", query.wanted(n, "j.job")) for n in wanted - {*omitted}),
-            f"({' OR '.join(f'{text} IS NULL' for text in _texts(bound, omitted))})",
+            *query.matches(bound, "r", "j.job", ignoring=omitted),
+            f"({' OR '.join(f'{text} IS NULL' for text in texts)})",
         ]
         yield (
             _jobs_with_rows(query, bound, conditions),
             StoreBlocked(
                 "OWNER_INCOMPLETE",
                 f"rows of {bound.name} may be the target's, but name no {' or '.join(omitted)}; "
-                "map that table yourself under `tables`, with any_tenant or keep",
+                "widen the target, or map that table yourself, with any_tenant or keep",
             ),
         )
-
-
-def _texts(bound: Bound, fields: Sequence[OwnerField]) -> list[str]:
-    return [bound.fields[name].text("r") for name in fields]
 
 
 def _jobs_with_rows(query: Query, bound: Bound, conditions: Sequence[str]) -> str:

@@ -117,7 +117,7 @@ class Mem0(_Keyed):
         omitted = {name for name, place in entities.places.items() if place.key[0] not in _MEM0_IDS}
         narrower = omitted & {"thread", "source"}
         places = {name: place for name, place in entities.places.items() if name not in narrower}
-        may_omit = frozenset(omitted - narrower)
+        may_omit = frozenset(omitted)
         return [memories, replace(entities, places=places, may_omit=may_omit, optional=True)]
 
 

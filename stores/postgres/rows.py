@@ -12,7 +12,7 @@ from delenda.model.scope import Target
 from delenda.stores.postgres.plan import Bound
 from delenda.stores.postgres.spelling import Reader
 
-_NAMED_BY: Mapping[str, tuple[OwnerField, ...]] = {
+NAMED_BY: Mapping[str, tuple[OwnerField, ...]] = {
     "tenant": ("tenant",),
     "user": ("tenant", "user"),
     "thread": ("tenant", "user", "thread"),
@@ -32,7 +32,7 @@ def applies(bound: Bound, target: Target) -> bool:
 
 def selection(bound: Bound, target: Target) -> Selection:
     """What the table's own fields must be, leaving the rest to its parents and children."""
-    return {name: getattr(target, name) for name in _NAMED_BY[target.kind] if name in bound.fields}
+    return {name: getattr(target, name) for name in NAMED_BY[target.kind] if name in bound.fields}
 
 
 def key_member(readers: Sequence[Reader], row: str) -> str:
@@ -120,9 +120,19 @@ class Query:
         """The rows that a purge has yet to delete or clear."""
         return self.owned(bound, row).where(*uncleared(bound, row))
 
-    def matches(self, bound: Bound, row: str, job: str, *, literally: bool = True) -> list[str]:
+    def matches(
+        self,
+        bound: Bound,
+        row: str,
+        job: str,
+        *,
+        literally: bool = True,
+        ignoring: Sequence[str] = (),
+    ) -> list[str]:
         conditions = []
         for field, value in selection(bound, self.target).items():
+            if field in ignoring:
+                continue
             reader = bound.fields[field]
             if value is None:
                 conditions.append(f"coalesce({reader.text(row)}, '') = ''")

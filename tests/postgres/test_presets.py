@@ -76,6 +76,26 @@ async def test_mem0_loses_memories_and_entities(host, tmp_path, monkeypatch):
     memory.close()
 
 
+@pytest.mark.parametrize(
+    ("keys", "scope", "wider"),
+    [
+        ('thread = "chat"', MemoryScope(user="u1"), Target.for_user("u1")),
+        ('tenant = "agent_id", user = "person"', MemoryScope(tenant="a"), Target.for_tenant("a")),
+    ],
+)
+async def test_an_exact_scope_does_not_take_the_mem0_entities_under_it(host, keys, scope, wider):
+    app = await host(
+        """CREATE TABLE mem0 (payload jsonb); CREATE TABLE mem0_entities (payload jsonb);
+        INSERT INTO mem0_entities VALUES
+            ('{"user_id": "u1", "agent_id": "a"}'), ('{"user_id": "u2", "agent_id": "b"}');
+        INSERT INTO mem0 SELECT payload || '{"chat": "1", "person": "p"}' FROM mem0_entities""",
+        f"presets.mem0 = {{ {keys} }}",
+    )
+    assert (await app.blocked(Target.for_scope(scope))).reason == "OWNER_INCOMPLETE"
+    assert await app.delete(wider) == {"mem0": 1, "mem0_entities": 1}
+    assert await app.values("SELECT payload ->> 'user_id' FROM mem0_entities") == ["u2"]
+
+
 async def test_langchain_loses_one_users_documents_or_one_source(host):
     from langchain_core.embeddings import DeterministicFakeEmbedding
     from langchain_postgres import PGVector
