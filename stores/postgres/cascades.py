@@ -10,6 +10,7 @@ from delenda.ledger.sql import identifier
 from delenda.model.scope import Target
 from delenda.stores.base import StoreBlocked, StoreUnavailable
 from delenda.stores.postgres.catalog import ForeignKey, Table
+from delenda.stores.postgres.doubts import orphaned, outlasts, with_parents
 from delenda.stores.postgres.plan import Bound, Plan, access_problems
 from delenda.stores.postgres.rows import KeySource, Query, applies, joined, selection
 
@@ -21,6 +22,8 @@ class _Edge:
     parent: Table
     child: Table
     key: ForeignKey
+    orphans: Bound | None = None
+    """The mapping whose owner this key resets. Only rows that would lose it are followed."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,15 @@ class Cascades:
             edges += found
             waiting = [edge for edge in waiting if not any(edge is each for each in found)]
             reached.update(*(catalog.kin(edge.child.oid) for edge in found))
-        return edges
+        # Keys that refer to the target's own rows are left to `doubts.orphans`.
+        return edges + [
+            _Edge(catalog.tables[key.parent], bound.table, key, orphans=bound)
+            for bound in with_parents(self._plan.purged)
+            for key in bound.table.references
+            if key.parent in reached
+            and bound.owner_columns & set(key.resets)
+            and (not readably or _readable(catalog.tables[key.parent], bound.table))
+        ]
 
     def _is_via(self, edge: _Edge) -> bool:
         """Whether the mapping itself gives the target every child of the target's rows."""
@@ -122,7 +133,7 @@ class Cascades:
         wanted = {
             n
             for n, edge in enumerate(edges)
-            if self._protecting(edge.child) or self._is_another_stores(edge.child)
+            if edge.orphans or self._protecting(edge.child) or self._is_another_stores(edge.child)
         }
         while True:
             parents = {oid for n in wanted for oid in self._plan.catalog.kin(edges[n].parent.oid)}
@@ -172,6 +183,8 @@ class Cascades:
 
     def _refusal(self, edge: _Edge) -> StoreBlocked:
         name = edge.child.relation
+        if edge.orphans:
+            return orphaned(edge.orphans.name, str(edge.parent.relation))
         if self._is_another_stores(edge.child):
             trouble, remedy = "another store guards", "map both tables in one store"
         elif any(bound.mapping.action == "keep" for bound in self._protecting(edge.child)):
@@ -202,9 +215,11 @@ class Cascades:
             for rows in [query.owned(bound, "r")]
         ]
         steps = [self._step(query, n, edge, lock) for n, edge in enumerate(self._edges)]
+        staying = ", ".join(str(n) for n, edge in enumerate(self._edges) if edge.orphans)
         return f"""WITH RECURSIVE doomed (job, relation, place, edge, forbidden) AS (
             ({" UNION ALL ".join(seeds)})
             UNION SELECT d.job, s.* FROM doomed AS d, LATERAL ({" UNION ALL ".join(steps)}) AS s
+            WHERE d.edge <> ALL (ARRAY[{staying}]::integer[])
         )
         SELECT job, edge, forbidden, count(*) AS rows, sum(hashtext(place::text)) AS digest
         FROM (
@@ -230,6 +245,9 @@ class Cascades:
             for bound in self._protecting(edge.child)
         ]
         forbidden += ["true"] if self._is_another_stores(edge.child) else []
+        if edge.orphans:
+            conditions += outlasts(query, edge.orphans, "d.job")
+            forbidden = ["true"]
         columns = ", ".join(identifier(pair.other) for pair in edge.key.pairs)
         parent = (
             f"SELECT {columns} FROM {_holder(edge.parent)} AS p "

@@ -135,18 +135,26 @@ def orphans(query: Query, purged: Sequence[Bound]) -> Iterator[Doubt]:
     """Rows that would stay and lose their owner, so that no later deletion could find them."""
     for bound in with_parents(purged):
         for parent, refers in _lifelines(query.target, bound, purged):
-            rows = query.owned(parent, "p").where(refers, *uncleared(bound, "c"))
-            if bound.mapping.owners.select(query.target) is not None:
-                rows = rows.where(query.foreign(bound, "c", rows.job))
+            rows = query.owned(parent, "p")
+            rows = rows.where(refers, *outlasts(query, bound, rows.job))
             yield (
                 f"SELECT {rows.job} FROM {rows.sql(f'{parent.sql} AS p', f'{bound.sql} AS c')}",
-                StoreBlocked(
-                    "FOREIGN_KEY",
-                    f"rows of {bound.name} are not the target's, but would lose their owner with "
-                    f"its rows of {parent.name}; delete or move them first, or widen the target "
-                    "or their mapping",
-                ),
+                orphaned(bound.name, parent.name),
             )
+
+
+def outlasts(query: Query, bound: Bound, job: str) -> list[str]:
+    """The conditions under which the row `c` is left for a later deletion."""
+    too_wide = bound.mapping.owners.select(query.target) is None
+    return [*uncleared(bound, "c"), *([] if too_wide else [query.foreign(bound, "c", job)])]
+
+
+def orphaned(table: str, parent: str) -> StoreBlocked:
+    return StoreBlocked(
+        "FOREIGN_KEY",
+        f"rows of {table} are not the target's, but would lose their owner with its rows of "
+        f"{parent}; delete or move them first, or widen the target or their mapping",
+    )
 
 
 def _lifelines(
@@ -156,7 +164,7 @@ def _lifelines(
     going = [each for each in purged if applies(each, target)]
     deleted = {each.table.oid: each for each in going if not each.mapping.clear}
     for key in bound.table.references:
-        if key.parent in deleted and _owner_columns(bound) & set(key.resets):
+        if key.parent in deleted and bound.owner_columns & set(key.resets):
             yield deleted[key.parent], key.joined("c", "p")
     # Otherwise all children of the target's rows are the target's.
     if bound.parent and None in selection(bound, target).values():
@@ -165,16 +173,11 @@ def _lifelines(
             for key in bound.table.references
         )
         if not cascades and any(
-            not above.mapping.clear or _owner_columns(above) & set(above.mapping.clear)
+            not above.mapping.clear or above.owner_columns & set(above.mapping.clear)
             for above in with_parents([bound.parent])
             if above in going
         ):
             yield bound.parent, joined(bound, "c", "p")
-
-
-def _owner_columns(bound: Bound) -> set[str]:
-    own = (reader.name for name, reader in bound.fields.items() if name in ("tenant", "user"))
-    return {*own, *bound.mapping.on}
 
 
 def new_keys(query: Query, bound: Bound) -> str:

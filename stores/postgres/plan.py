@@ -40,6 +40,12 @@ class Bound:
             bool(self.fields) or self.parent.mapping.action == "keep"
         )
 
+    @property
+    def owner_columns(self) -> set[str]:
+        """Those without which no later deletion could find a row."""
+        own = (reader.name for name, reader in self.fields.items() if name in ("tenant", "user"))
+        return {*own, *self.mapping.on}
+
     @cached_property
     def key_space(self) -> str:
         """Names the parent keys that own this table's rows, in notes and in fences.

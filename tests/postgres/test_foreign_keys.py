@@ -287,3 +287,24 @@ async def test_set_null_on_a_composite_key_must_leave_a_bystanders_tenant(host):
     await app.admin.execute(f"ALTER TABLE posts DROP CONSTRAINT k, {key} (reply)")
     assert await app.delete(job) == {"posts": 1}
     assert await app.values("SELECT org || usr FROM posts") == ["au2"]
+
+
+async def test_set_null_beyond_a_cascade_does_not_take_the_owner_off_a_row(host):
+    app = await host(
+        """CREATE TABLE users (id text PRIMARY KEY);
+        CREATE TABLE profiles (id text PRIMARY KEY REFERENCES users ON DELETE CASCADE);
+        CREATE TABLE notes (
+            id int PRIMARY KEY, org text, usr text REFERENCES profiles ON DELETE SET NULL,
+            reply int REFERENCES notes ON DELETE CASCADE
+        );
+        INSERT INTO users VALUES ('u1'), ('u2'); INSERT INTO profiles TABLE users;
+        INSERT INTO notes VALUES (1, 'a', 'u1'), (2, 'b', 'u1'), (3, 'a', 'u2');
+        INSERT INTO notes VALUES (4, 'b', 'u1', 2)""",
+        """tables.users = { user = "id", any_tenant = true }
+        tables.notes = { tenant = "org", user = "usr" }""",
+    )
+    target = Target.for_user("u1", "a")
+    assert (await app.blocked(target)).reason == "FOREIGN_KEY"
+    assert (await app.store.preview(target)).blocked.code == "FOREIGN_KEY"
+    assert await app.delete(Target.for_user("u2", "a")) == {"users": 1, "notes": 1}
+    assert await app.values("SELECT usr FROM notes") == ["u1"] * 3
