@@ -32,6 +32,7 @@ Json = Mapping[str, Any]
 
 # Closed and hidden indexes hold data too, and a name that matches nothing proves nothing.
 _EVERY_INDEX = {"expand_wildcards": "all", "allow_no_indices": "false"}
+_SAMPLE = 100
 
 
 class OpenSearchSettings(StoreSettings):
@@ -144,6 +145,11 @@ class OpenSearchStore(Store[OpenSearchSettings]):
             for hit in hits["hits"]:
                 for path, value in wanted.items():
                     require_sole_owner(name, path, hit.get("fields", {}).get(path, []), value)
+            # A document that seems to have no user or thread may have one that is not indexed.
+            listed = {"ids": {"values": [hit["_id"] for hit in hits["hits"]]}}
+            for path in (path for path, value in wanted.items() if value is None):
+                page = {"bool": {"filter": [query, listed]}}
+                await self._require_indexed(name, path, page, self.page_size)
             await job.confirm()
             reply = await self._client.bulk(body=[_deletion(hit) for hit in hits["hits"]])
             for item in reply["items"]:
@@ -156,7 +162,6 @@ class OpenSearchStore(Store[OpenSearchSettings]):
         return deleted
 
     async def _count(self, name: str, query: Json) -> int:
-        await self._refresh(name)
         hits = await self._search(name, query=query, size=0, track_total_hits=True)
         return int(hits["total"]["value"])
 
@@ -182,18 +187,47 @@ class OpenSearchStore(Store[OpenSearchSettings]):
         hits: Json = reply["hits"]
         return hits
 
-    async def _query(self, name: str, wanted: Wanted) -> Json:
-        """The filter, once every index behind the name is known to match it exactly."""
-        indexes = await self._client.indices.get_mapping(index=name, params=dict(_EVERY_INDEX))
-        if not indexes:
+    async def _indexes(self, name: str) -> Json:
+        reply = await self._client.indices.get_mapping(index=name, params=dict(_EVERY_INDEX))
+        if not reply:
             raise _missing(name)
+        return {index: definition["mappings"] for index, definition in reply.items()}
+
+    async def _require_indexed(self, name: str, path: str, among: Json, size: int) -> None:
+        """No filter sees a value that was written before its field was mapped; `_source` has it."""
+        sourceless = [
+            index
+            for index, mapping in (await self._indexes(name)).items()
+            if mapping.get("_source", {}).get("enabled") is False
+        ]
+        query = {"bool": {"filter": among, "must_not": {"terms": {"_index": sourceless}}}}
+        hits = await self._search(
+            name,
+            query=query,
+            size=size,
+            sort=["_doc"],
+            _source=False,
+            fields=[path],
+            track_total_hits=False,
+        )
+        if any(value for hit in hits["hits"] for value in hit.get("fields", {}).get(path, [])):
+            raise StoreBlocked(
+                "OPENSEARCH_FIELD_NOT_EXACT",
+                f"in {name}, some documents' {path} is not indexed, as when a field is mapped "
+                "after they were written; reindex them",
+            )
+
+    async def _query(self, name: str, wanted: Wanted) -> Json:
+        """The filter, once every index behind the name is refreshed and known to match exactly."""
+        indexes = await self._indexes(name)
         # A search reports a closed index or a lost shard at once, where a refresh would wait.
         await self._search(name, size=0, track_total_hits=False)
+        await self._refresh(name)
         filters: list[Json] = []
         for path, value in wanted.items():
             presence, unmapped = {path}, []
-            for index, definition in indexes.items():
-                field, parent = _field(definition["mappings"], path)
+            for index, mapping in indexes.items():
+                field, parent = _field(mapping, path)
                 if field is None:
                     unmapped.append(index)
                     continue
@@ -216,6 +250,7 @@ class OpenSearchStore(Store[OpenSearchSettings]):
                     )
             exact = {"term": {path: value or ""}}
             absent = {"bool": {"must_not": [{"exists": {"field": p}} for p in sorted(presence)]}}
+            await self._require_indexed(name, path, absent, _SAMPLE)
             filters.append(exact if value else {"bool": {"should": [exact, absent]}})
         return {"bool": {"filter": filters}}
 
@@ -225,7 +260,7 @@ def _field(mapping: Json, path: str) -> tuple[Json | None, str | None]:
     node, parent = mapping, None
     steps = path.split(".")
     for depth, step in enumerate(steps):
-        if node.get("type") in ("nested", "flat_object"):
+        if node.get("type") in ("nested", "flat_object") or node.get("enabled") is False:
             return node, None
         if step in node.get("fields", {}):
             node, parent = node["fields"][step], ".".join(steps[:depth])
@@ -238,6 +273,8 @@ def _field(mapping: Json, path: str) -> tuple[Json | None, str | None]:
 
 def _fault(field: Json, parent: str | None, value: str | None) -> str | None:
     """Why a term query here could miss the target's documents, or find someone else's."""
+    if field.get("enabled") is False:
+        return "is inside an object that is not enabled; name a field that is indexed"
     if field.get("type") != "keyword":
         return f"is of type {field.get('type', 'object')}; name a keyword field, such as ….keyword"
     if field.get("normalizer"):

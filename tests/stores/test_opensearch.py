@@ -210,6 +210,49 @@ async def test_a_keyword_that_was_added_after_the_documents_blocks(index, store_
     assert (index.found(old[:1]), index.found(old[1:])) == (0, 2)
 
 
+async def test_a_field_inside_a_disabled_object_blocks(index, store_for):
+    index.create({"by": {"enabled": False, "properties": {"user": KEYWORD}}})
+    index.add([{"by": {"user": "ann"}}])
+    assert await blocked_code(store_for(index.name, user="by.user")) == "OPENSEARCH_FIELD_NOT_EXACT"
+
+
+@pytest.fixture
+def map_the_user_after(index, store_for):
+    def write(documents):
+        index.create({"tenant": KEYWORD}).call("PUT", "/_mapping", json={"dynamic": False})
+        ids = index.add([{"tenant": "acme", **document} for document in documents])
+        index.call("PUT", "/_mapping", json={"dynamic": False, "properties": {"user": KEYWORD}})
+        return store_for(index.name, tenant="tenant", user="user"), ids
+
+    return write
+
+
+async def test_a_field_mapped_after_the_documents_blocks_until_reindexed(index, map_the_user_after):
+    store, ids = map_the_user_after([{"user": "ann"}, {"user": "bob"}, {"user": ""}, {}])
+    ann = Target.for_user("ann", "acme")
+    assert await blocked_code(store, ann) == "OPENSEARCH_FIELD_NOT_EXACT"
+    for id_, user in zip(ids, ["ann", "bob"], strict=False):
+        index.add([{"tenant": "acme", "user": user}], _id=id_)
+    assert await delete(store, new_job(ann)) == 1
+    assert (index.found(ids[:1]), index.found(ids[1:])) == (0, 3)
+
+
+async def test_a_user_who_is_not_indexed_is_not_taken_for_none(index, map_the_user_after):
+    store, ids = map_the_user_after([{}] * 500 + [{"user": "bob"}])
+    with pytest.raises(StoreBlocked, match="not indexed"):
+        await store.purge(new_job(Target.for_scope(MemoryScope("acme"))))
+    assert index.found(ids[-1:]) == 1
+
+
+async def test_an_index_without_source_is_purged(index, store_for):
+    mappings = {"_source": {"enabled": False}, "properties": {"user": KEYWORD, "thread": KEYWORD}}
+    index.call("PUT", json={"mappings": mappings})
+    ids = index.add([{"user": "ann"}, {"user": "ann", "thread": "t"}, {}])
+    store = store_for(index.name, user="user", thread="thread")
+    await delete(store, new_job(Target.for_scope(ANN.scope)))
+    assert (index.found(ids[:1]), index.found(ids[1:])) == (0, 2)
+
+
 async def test_a_misspelt_field_or_index_is_not_read_as_empty(index, store_for):
     index.create({"user": KEYWORD}).add([{"user": "ann"}])
     assert await blocked_code(store_for(index.name, user="usr")) == "OWNER_FIELD_MISSING"
