@@ -25,6 +25,7 @@ from delenda.stores.postgres.patterns import IdPattern
 Tables = Mapping[Relation, TableMapping]
 
 _MEM0_IDS = ("user_id", "agent_id", "run_id")
+_NAME_BYTES = 63
 
 
 class _Preset(Section):
@@ -110,8 +111,10 @@ class Mem0(_Keyed):
 
     def mappings(self, tables: Tables) -> list[TableMapping]:
         memories = self._by_keys(self.collection, "payload")
-        entities = self._by_keys(f"{self.collection}_entities", "payload")
-        if entities.relation in tables:
+        # PostgreSQL cuts a longer name short, and this table is not missed if it is not found.
+        table = f"{self.collection}_entities".encode()[:_NAME_BYTES].decode(errors="ignore")
+        entities = self._by_keys(table, "payload")
+        if entities.relation in (*tables, memories.relation):
             return [memories]
         # An entity is shared by all memories with the same IDs of mem0's, and has no other key.
         omitted = {name for name, place in entities.places.items() if place.key[0] not in _MEM0_IDS}

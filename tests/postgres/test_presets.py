@@ -96,6 +96,17 @@ async def test_an_exact_scope_does_not_take_the_mem0_entities_under_it(host, key
     assert await app.values("SELECT payload ->> 'user_id' FROM mem0_entities") == ["u2"]
 
 
+async def test_mem0s_entities_are_found_under_a_name_that_was_cut_short(host):
+    name = "m" * 58
+    app = await host(
+        f"""CREATE TABLE {name} (payload jsonb); CREATE TABLE {name}_entities (payload jsonb);
+        INSERT INTO {name}_entities VALUES ('{{"user_id": "u1"}}'), ('{{"user_id": "u2"}}')""",
+        f'presets.mem0.collection = "{name}"',
+    )
+    await app.delete("u1")
+    assert await app.values(f"SELECT payload ->> 'user_id' FROM {name}_entities") == ["u2"]
+
+
 async def test_langchain_loses_one_users_documents_or_one_source(host):
     from langchain_core.embeddings import DeterministicFakeEmbedding
     from langchain_postgres import PGVector
