@@ -88,10 +88,13 @@ def _other_spellings(query: Query, bound: Bound) -> Iterator[Doubt]:
 
 def _extra_separators(query: Query, bound: Bound) -> Iterator[Doubt]:
     pattern, wanted = bound.mapping.pattern, selection(bound, query.target)
-    if pattern and pattern.separators and not pattern.namespace and all(wanted.values()):
+    if pattern and pattern.separators and not pattern.namespace:
         parts = [_like(literal(pattern.literals[0]))]
         for slot, following in zip(pattern.slots, pattern.literals[1:], strict=True):
-            parts.append(_like(query.wanted(slot, "j.job")) if slot in wanted else "'%'")
+            if slot not in wanted:
+                parts.append("'%'")
+            elif wanted[slot] is not None:
+                parts.append(_like(query.wanted(slot, "j.job")))
             parts.append(_like(literal(following)))
         reader = next(iter(bound.fields.values()))
         conditions = [

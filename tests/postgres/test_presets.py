@@ -206,3 +206,12 @@ async def test_agent_sessions_are_owned_through_their_ids(agents):
     with pytest.raises(TargetRefused):
         app.store.validate(Target.for_user("b:c"))
     assert await app.values("SELECT session_id FROM agent_sessions") == ["a:1", "s/ab:1", "s/b:c:1"]
+
+
+async def test_a_session_with_an_empty_thread_blocks_its_exact_scope(agents):
+    app, say = agents
+    await say("a:", "a:1", "b:1")
+    await app.configure('presets.openai_agents.session_id = "{user}:{thread}"')
+    assert (await app.blocked(Target.for_scope(MemoryScope(user="a")))).reason == "ID_AMBIGUOUS"
+    assert await app.delete(Target.for_scope(MemoryScope(user="b"))) == {}
+    assert await app.values("SELECT session_id FROM agent_sessions") == ["a:", "a:1", "b:1"]
