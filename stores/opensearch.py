@@ -177,6 +177,8 @@ class OpenSearchStore(Store[OpenSearchSettings]):
             "request_cache": "false",
             # Under segment replication, a replica can lag behind a refresh.
             "preference": "_primary",
+            # An index's default search pipeline can filter the query, or rewrite the hits.
+            "search_pipeline": "_none",
         }
         reply = await self._client.search(index=name, body=body, params=whole)
         shards = reply["_shards"]

@@ -155,6 +155,14 @@ async def test_routed_documents_in_every_index_of_a_pattern_go(index, store_for)
     assert [part.call("GET", "/_count")["count"] for part in parts] == [1, 1, 0]
 
 
+async def test_an_indexs_default_search_pipeline_is_not_run(index, store_for):
+    # The test server has no processors, so the pipeline is one that fails any search that runs it.
+    index.create({"user": KEYWORD}, **{"search.default_pipeline": "published-only"})
+    ids = index.add([{"user": "ann"}, {"user": "bob"}])
+    assert await delete(store_for(index.name), new_job(ANN)) == 1
+    assert (index.found(ids[:1]), index.found(ids[1:])) == (0, 1)
+
+
 async def test_a_source_goes_with_what_was_derived_from_it(index, store_for):
     index.create({"user": KEYWORD, "source": KEYWORD})
     theirs = index.add([{"user": "ann", "source": "s1", "kind": k} for k in ("chunk", "summary")])
