@@ -113,7 +113,7 @@ class Auditor:
             for name in stores(*UNDONE):
                 request.stores[name].go_back("pending")
             restore.clear_troubles(request)
-            request.resume()
+            request.resume()  # a held one too, so that a wait for it lasts until its fence is back
         elif stores("released"):
             request.release_fence(self._actor)
         elif request.state == "completed" and not request.reopened_at:

@@ -32,13 +32,29 @@ async def test_hold_placed_on_a_ledger_that_forgot_the_purges_start_still_wins(c
 
     hold = await chat.client.hold(U1)
     await chat.client.replay()
-    status = await chat.system.until("op", lambda s: has_drained(s) or s.state == "reconciling")
+    status = await chat.system.until("op", lambda s: s.state in ("held", "reconciling"))
     assert (hold.too_late, status.state, await chat.survivors()) == ([], "held", OWNERS)
     with pytest.raises(TooLate):
         await chat.client.cancel("op")
     await chat.client.release(hold.hold_id)
     await chat.system.until("op", "reconciling")
     assert await chat.survivors() == BYSTANDERS
+
+
+async def test_replayed_request_shows_held_only_once_its_fence_is_back(chat, back_up):
+    app_back = await back_up(chat.url)
+    await chat.client.hold(U1)
+    assert (await chat.system.delete(U1, operation_id="op")).state == "held"
+    await chat.system.stop_worker()
+    await app_back()
+
+    assert (await chat.client.replay()).resumed == ["op"]
+    assert (await chat.client.status("op")).state == "fencing"
+    assert not await chat.is_fenced("acme", "u1")
+    await chat.system.start_worker()
+    assert (await chat.client.wait("op", timeout=60)).state == "held"
+    assert await chat.is_fenced("acme", "u1")
+    assert await chat.survivors() == OWNERS
 
 
 @pytest.mark.parametrize("journal", [True, False])
