@@ -5,6 +5,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 SOURCES := activities ledger model sdk service stores workflows
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# The tests start many workers and commands, and each would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint chaos bench pins always
 
