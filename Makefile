@@ -2,13 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-SOURCES := activities ledger model sdk service stores workflows
+SOURCES := activities database engine ledger model sdk service stores workflows
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start many workers and commands, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint chaos bench pins always
+.PHONY: demo test quick lowest lint chaos bench pins always
 
 demo: .venv/installed
 	$(BIN)/delenda demo
@@ -16,6 +16,14 @@ demo: .venv/installed
 test: .venv/tools
 	.ci/programs
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup $(ARGS)
+
+# The tests that need no server. Loading other libraries' pytest plug-ins would take seconds.
+quick: .venv/tools
+	$(BIN)/pytest --quick --quiet --disable-plugin-autoload -p asyncio -p timeout -p xdist $(ARGS)
+
+lowest: .venv/tools
+	.ci/programs
+	.ci/lowest $(ARGS)
 
 lint: .venv/tools
 	$(BIN)/ruff check . .ci/deploy

@@ -1,33 +1,61 @@
-"""The four steps, as Temporal activities. Each reads its work from the ledger."""
+"""The four steps, as Temporal activities. Each reads its work from the ledger.
+
+A pass takes only those of a batch's requests that are due. Each leaves the pass with a time for its
+next, so one request's acknowledgement or retry does not touch the others.
+
+A single request tries each step first as a local activity, coalesced with its neighbours. Whatever
+cuts that short is met again in a full attempt, which heartbeats and which Temporal retries.
+
+A store's trouble is recorded by the step. Any other error that lasts is a failure, and so is a step
+that keeps killing its worker. It blocks the requests that cause it and takes them out of the pass,
+and is cleared when they get to the end of a later one.
+"""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+import logging
+import random
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
 from temporalio import activity
 
-from delenda.activities import fence, purge, reconcile
-from delenda.activities.batch import Batch
-from delenda.activities.metrics import STEP_SECONDS
-from delenda.activities.redaction import error_code
-from delenda.activities.runtime import Runtime
-from delenda.activities.sharing import Results, SharedStep
-from delenda.ledger import requests
+from delenda.activities import drain, fence, purge, reconcile, search
+from delenda.activities.heartbeat import counting_deaths
+from delenda.engine import parking
+from delenda.engine.batch import RequestBatch
+from delenda.engine.coalescing import SharedStep, StepResults
+from delenda.engine.metrics import STEP_SECONDS
+from delenda.engine.redaction import describe_failure, error_code
+from delenda.engine.runtime import Runtime
+from delenda.ledger.requests import repository, waits
 from delenda.model import steps
+from delenda.model.backoff import IDLE_SECONDS, Backoff
+from delenda.model.batch_status import batch_status
+from delenda.model.codes import Code
+from delenda.model.deletion import now
 from delenda.model.errors import ConfigError, Unavailable
-from delenda.model.status import Blocked
+from delenda.model.request import Request
 from delenda.model.steps import Step, StepResult
 
-QUICK_SECONDS = 2
-WORKER_ERROR = "WORKER_ERROR"
+log = logging.getLogger("delenda.steps")
 
-_HEARTBEAT_SECONDS = 1
-_BLOCKED_PAUSE_SECONDS = 15
+QUICK_SECONDS = 2
+
+Blocker = tuple[str, str]
+"""A code and its hint."""
+
 _ATTEMPTS_BEFORE_BLOCKING = 4
+_DEATHS_BEFORE_BLOCKING = 3
+_WAKES_OF_A_STALLED_PASS = 4
+_AFTER_DEATHS = Backoff(first=15, longest=3600, factor=4)
+_AFTER_FAILURE = Backoff(first=1, longest=15)
+"""Not from the configuration, which may be what is broken."""
 
 
 class DeletionActivities:
@@ -57,78 +85,126 @@ class DeletionActivities:
     async def _take(self, name: str, step: Step) -> StepResult:
         batch_id = UUID(step.batch_id)
         with STEP_SECONDS.labels(name).time():
-            if step.quick:
-                return await self._shared[name].take(batch_id)
-            try:
-                async with heartbeating():
-                    return (await self._run(name, [batch_id], quick=False))[batch_id]
-            except ConfigError as error:
-                return await self._block_all(batch_id, error.code, f"a worker says: {error}")
-            except Unavailable:
-                raise
-            except Exception as error:
-                if activity.info().attempt < _ATTEMPTS_BEFORE_BLOCKING:
-                    raise
-                hint = f"a worker keeps meeting {error_code(error)} in the {name}; see its log"
-                return await self._block_all(batch_id, WORKER_ERROR, hint)
+            if not step.quick:
+                async with counting_deaths() as deaths:
+                    return await self._in_full(name, batch_id, step, deaths)
+            # A failing step would only fail the others in its group. And a local activity that
+            # kills its worker is begun again without a count, so only the sweeper's wakes tell.
+            if step.failed or step.failed_passes or step.wakes >= _WAKES_OF_A_STALLED_PASS:
+                return StepResult(cut_short=True)
+            return await self._shared[name].take(batch_id)
 
-    async def _quickly(self, name: str, ids: Sequence[UUID]) -> Results:
+    async def _quickly(self, name: str, ids: Sequence[UUID]) -> StepResults:
         """What goes wrong here is met again, and dealt with, in each batch's own full attempt."""
-        with suppress(TimeoutError, ConfigError):
+        with suppress(TimeoutError, ConfigError, search.NeedsFullAttempt):
             async with asyncio.timeout(QUICK_SECONDS):
-                return await self._run(name, ids, quick=True)
+                batch = await self._load(name, ids, quick=True)
+                if await _STEPS[name](batch) is not False:
+                    return await self._results(name, ids, batch.requests)
         return {}
 
-    async def _run(self, name: str, ids: Sequence[UUID], *, quick: bool) -> Results:
-        async with self._runtime.ledger.database.connection() as connection:
-            loaded = await requests.with_work(connection, ids)
-        batch = Batch(self._runtime, self._runtime.registry.current(), ids, loaded, quick=quick)
-        return await _STEPS[name](batch) or dict.fromkeys(ids, StepResult())
+    async def _in_full(self, name: str, batch_id: UUID, step: Step, deaths: int) -> StepResult:
+        if deaths >= _DEATHS_BEFORE_BLOCKING:
+            hint = f"workers keep dying or stalling in the {name}; see their memory and logs"
+            # Apart, or others that merely died along with the culprit would meet it again.
+            wait = _AFTER_DEATHS.after(step.failed_passes + 1) * random.uniform(1, 2)
+            return await self._fail(name, batch_id, lambda _: (Code.WORKER_ERROR, hint), wait)
+        wait = _AFTER_FAILURE.after(step.failed_passes + 1)
+        try:
+            batch = await self._load(name, [batch_id], quick=False)
+            await _STEPS[name](batch)
+        except ConfigError as error:
+            cause = _blocker(name, error)
+            return await self._fail(name, batch_id, lambda _: cause, wait)
+        except Unavailable:
+            raise
+        except Exception as error:
+            failing = step.failed or step.failed_passes
+            if not failing and activity.info().attempt < _ATTEMPTS_BEFORE_BLOCKING:
+                raise
+            log.warning("a step keeps failing", extra={"step": name, **describe_failure(error)})
+            async with self._runtime.ledger.database.connection() as connection:
+                due = await repository.due(connection, [batch_id])
+            causes = await self._blame(name, batch_id, [request.id for request in due], error)
+            return await self._fail(name, batch_id, causes.get, wait)
+        return (await self._results(name, [batch_id], batch.requests))[batch_id]
 
-    async def _block_all(self, batch_id: UUID, code: str, hint: str) -> StepResult:
-        """With a broken file, keys or worker nothing can be done, except to say so."""
-        ledger = self._runtime.ledger
+    async def _load(self, name: str, ids: Sequence[UUID], *, quick: bool) -> RequestBatch:
+        if name == "fence":
+            async with self._runtime.ledger.database.connection() as connection:
+                await waits.rouse(connection, ids)
+        return await RequestBatch.load(self._runtime, ids, quick=quick)
+
+    async def _blame(
+        self, name: str, batch_id: UUID, suspects: list[UUID], error: Exception
+    ) -> dict[UUID, Blocker]:
+        """Bisect the requests that failed a step together, taking it for those that are sound."""
+        middle, causes = len(suspects) // 2, dict[UUID, Blocker]()
+        if not middle:
+            return dict.fromkeys(suspects, _blocker(name, error))
+        for half in (suspects[:middle], suspects[middle:]):
+            try:
+                batch = await RequestBatch.load(self._runtime, [batch_id], quick=False, only=half)
+                await _STEPS[name](batch)
+            except Unavailable:
+                raise
+            except Exception as again:
+                causes |= await self._blame(name, batch_id, half, again)
+        return causes
+
+    async def _fail(
+        self, name: str, batch_id: UUID, cause: Callable[[UUID], Blocker | None], wait: float
+    ) -> StepResult:
+        """Block the due requests that have a cause. This must work with a broken file or keys."""
+        ledger, failed = self._runtime.ledger, list[Request]()
         async with ledger.database.connection() as connection:
-            loaded = await requests.with_work(connection, [batch_id])
-            for request in loaded:
-                request.pause = _BLOCKED_PAUSE_SECONDS
-                if request.is_open and request.state != "held":
-                    request.block(Blocked(code=code, store=None, hint=hint))
-                for store in request.stores.values():
-                    if request.lifting and not store.lifted:
-                        store.report("fault", code, hint)
-            await requests.save(connection, ledger.keys, loaded)
-        return StepResult(pause_seconds=_BLOCKED_PAUSE_SECONDS if loaded else None)
+            for request in await repository.due(connection, [batch_id]):
+                if blocker := cause(request.id):
+                    request.fail(*blocker)
+                    request.pause = wait
+                    failed.append(request)
+        await parking.park(ledger, failed, parking.NO_RULES, now(), lambda _: IDLE_SECONDS)
+        async with ledger.database.connection() as connection:
+            saved = await repository.save(connection, ledger.keys, failed)
+        results = await self._results(name, [batch_id], saved)
+        return replace(results[batch_id], failed=bool(failed))
+
+    async def _results(
+        self, name: str, ids: Sequence[UUID], at_hand: Sequence[Request]
+    ) -> StepResults:
+        """Each batch's status and, after the last step, its pause. It reads what is not at hand."""
+        batches = defaultdict[UUID, list[Request]](list)
+        for request in at_hand:
+            batches[request.batch_id].append(request)
+        singles = {request.id for request in at_hand if not request.is_bulk}
+        unread = [id for id in ids if id not in singles]
+        pauses = dict.fromkeys(ids, 0.0)
+        if unread or name == "reconcile":
+            async with self._runtime.ledger.database.connection() as connection:
+                known = [request.id for request in at_hand]
+                for request in await repository.in_batches(connection, unread, but=known):
+                    batches[request.batch_id].append(request)
+                if name == "reconcile":
+                    pauses = await waits.pauses(connection, ids)
+        return {
+            id: StepResult(pause_seconds=pauses.get(id), status=batch_status(batches[id]))
+            for id in ids
+        }
 
 
-async def _purge(batch: Batch) -> Results:
-    return dict.fromkeys(batch.ids, StepResult(cut_short=not await purge.purge(batch)))
+def _blocker(step: str, error: Exception) -> Blocker:
+    if isinstance(error, ConfigError):
+        return error.code, f"a worker says: {error}"
+    return (
+        Code.WORKER_ERROR,
+        f"a worker keeps meeting {error_code(error)} in the {step}; see its log",
+    )
 
 
-async def _reconcile(batch: Batch) -> Results:
-    pauses = await reconcile.reconcile(batch)
-    return {id: StepResult(pause_seconds=pauses.get(id)) for id in batch.ids}
-
-
-_STEPS: dict[str, Callable[[Batch], Awaitable[Results | None]]] = {
+_STEPS: dict[str, Callable[[RequestBatch], Awaitable[bool | None]]] = {
     "fence": fence.fence,
-    "drain": fence.drain,
-    "purge": _purge,
-    "reconcile": _reconcile,
+    "drain": drain.drain,
+    "purge": purge.purge,
+    "reconcile": reconcile.reconcile,
 }
-
-
-@asynccontextmanager
-async def heartbeating() -> AsyncIterator[None]:
-    """Tell Temporal that this activity is alive, and learn when another has taken its place."""
-
-    async def beat() -> None:
-        while True:
-            await asyncio.sleep(_HEARTBEAT_SECONDS)
-            activity.heartbeat()
-
-    beating = asyncio.create_task(beat())
-    try:
-        yield
-    finally:
-        beating.cancel()
+"""A step returns False if a quick attempt must leave it to a full one."""

@@ -1,23 +1,26 @@
-"""Fence: refuse new writes. Drain: wait for those in flight."""
+"""Fence: see that nothing must happen first, then refuse new writes."""
 
 from __future__ import annotations
 
-from typing import Any
-
-from delenda.activities.batch import Batch
-from delenda.ledger.request import Request
-from delenda.model.config import LEDGER
+from delenda.engine import unknown_ids
+from delenda.engine.batch import RequestBatch
+from delenda.engine.identify import identify, needs_identifying
+from delenda.model.codes import Code
 from delenda.model.progress import StoreProgress
-from delenda.stores.base import Counts, Job, Results, Store
+from delenda.model.request import Request
 
 FENCE_SECONDS = 30
 """Raising a fence is quick, so a store that takes longer is having an outage."""
 
+Objections = set[tuple[Request, str]]
+"""Requests that must wait, each with the store that says so."""
 
-async def fence(batch: Batch) -> None:
+
+async def fence(batch: RequestBatch) -> None:
     if batch.grew:
         # A cancel must know of every store in which a fence may have gone up.
         await batch.save("join", among=batch.open)
+    await _clear(batch)
     await batch.run(
         "fence",
         batch.due(lambda request, name, store: store.stage == "pending", batch.open),
@@ -28,29 +31,61 @@ async def fence(batch: Batch) -> None:
     await batch.save("fence", among=batch.open)
 
 
-async def drain(batch: Batch) -> None:
-    def leads(request: Request, name: str, store: StoreProgress) -> bool:
-        return store.stage == "fenced" and not batch.stores[name].follows()
+async def _clear(batch: RequestBatch) -> None:
+    """Hold up each request that may not be fenced yet, and let the others go on."""
+    objections: Objections = set()
+    hashes = {request: request.identifier_keys for request in batch.open}
+    for ask in (_doubt, _identify, _screen):
+        waiting = {request for request, _ in objections}
+        objections |= await ask(batch, [r for r in batch.open if r not in waiting])
+    waiting = {request for request, _ in objections}
+    for request in batch.open:
+        for name, store in request.stores.items():
+            if (request, name) in objections:
+                store.holds_up = True
+            elif store.holds_up and request not in waiting:
+                store.holds_up, store.trouble = False, None
+    # Whatever is fenced by an identifier must be known to the lift, even if this worker dies.
+    await batch.save("identify", among=[r for r in batch.open if r.identifier_keys != hashes[r]])
 
-    def follows(request: Request, name: str, store: StoreProgress) -> bool:
-        followed = batch.stores[name].follows()
-        return store.stage == "fenced" and bool(followed) and request.has_drained(LEDGER, *followed)
 
-    def drained(request: Request, name: str, found: Counts) -> None:
-        store = request.stores[name]
-        store.found = store.found or found
-        store.had_data = store.had_data or any(found.values())
-        store.advance("drained")
+async def _doubt(batch: RequestBatch, requests: list[Request]) -> Objections:
+    """Object to an ID that was accepted while its store could not be asked about it."""
+    new = [
+        request
+        for request in requests
+        if request.run == 1
+        and any(store.stage == "pending" for store in request.stores.values())
+        and not any(store.had_data for store in request.stores.values())
+    ]
+    objections: Objections = set()
+    found = await unknown_ids.refusals(batch.runtime, [batch.targets[r] for r in new], insist=True)
+    for request, refusal in zip(new, found, strict=True):
+        if refusal and (store := request.stores.get(refusal.store)) and store.stage == "pending":
+            store.refused_id = store.refused_id or refusal.why
+    # For good: once the number has been issued, it is a bystander's.
+    for request in requests:
+        for name, store in request.stores.items():
+            if store.refused_id and not store.waived:
+                store.report("fault", Code.ID_UNKNOWN, f"{store.refused_id}; cancel this request")
+                objections.add((request, name))
+    return objections
 
-    for wave in (leads, follows):
-        await batch.run("drain", batch.due(wave, batch.open), _drain_and_count, drained)
-    await batch.save("drain")
+
+async def _identify(batch: RequestBatch, requests: list[Request]) -> Objections:
+    return await identify(batch, [r for r in requests if needs_identifying(batch, r)])
 
 
-async def _drain_and_count(store: Store[Any], jobs: list[Job]) -> Results[Counts]:
-    drained = await store.drain_many(jobs)
-    if store.remembers_rounds or store.evidence != "readback":
-        return [error or {} for error in drained]
-    quiet = [job for job, error in zip(jobs, drained, strict=True) if error is None]
-    found = iter(await store.readback_many(quiet) if quiet else [])
-    return [error or next(found) for error in drained]
+async def _screen(batch: RequestBatch, requests: list[Request]) -> Objections:
+    def unscreened(request: Request, name: str, store: StoreProgress) -> bool:
+        screens = name in batch.stores and batch.stores[name].screens
+        return screens and store.stage == "pending" and not request.purge_started_at
+
+    objections = {(r, n) for r in requests for n, s in r.stores.items() if unscreened(r, n, s)}
+    await batch.run(
+        "screen",
+        batch.due(unscreened, requests, held_up=True),
+        lambda store, jobs: store.screen_many(jobs),
+        lambda request, name, _: objections.remove((request, name)),
+    )
+    return objections

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import pkgutil
-import sys
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 from uuid import UUID
 
 from temporalio import activity
 
-from delenda.activities.deletion import heartbeating
-from delenda.activities.redaction import describe_failure, error_code
-from delenda.ledger.handle import Ledger
+from delenda.activities.heartbeat import heartbeating
+from delenda.engine import memory_functions
+from delenda.engine.redaction import describe_failure, error_code
+from delenda.ledger.ledger import Ledger
 from delenda.ledger.memory import jobs
 from delenda.ledger.memory.extraction import Extractor, pieces
 from delenda.model import ingest
+from delenda.model.backoff import Backoff
 from delenda.model.errors import ConfigError
 from delenda.model.ingest import AttemptResult
-from delenda.stores.registry import Configuration, Registry
+from delenda.stores.registry import LoadedConfig, Registry
 
 log = logging.getLogger("delenda.ingest")
 
@@ -46,7 +44,7 @@ class IngestActivities:
         async with self._admitted, heartbeating(), self._running:
             return await self._attempt(UUID(job_id), self._registry.current())
 
-    async def _attempt(self, job_id: UUID, configuration: Configuration) -> AttemptResult:
+    async def _attempt(self, job_id: UUID, configuration: LoadedConfig) -> AttemptResult:
         settings = configuration.config.ingest
         attempt = await jobs.begin(self._ledger, job_id, settings.max_attempts)
         if attempt is None:
@@ -68,34 +66,16 @@ class IngestActivities:
             log.warning("an ingest attempt failed", extra=details)
             last = attempt.number >= settings.max_attempts
             await jobs.fail(attempt, error_code(error), last=last)
-            pause = settings.backoff_seconds * 2 ** (attempt.number - 1)
-            longest = max(settings.backoff_seconds, _LONGEST_BACKOFF_SECONDS)
-            return AttemptResult(pause_seconds=None if last else min(pause, longest))
+            first = settings.backoff_seconds
+            backoff = Backoff(first, longest=max(first, _LONGEST_BACKOFF_SECONDS))
+            return AttemptResult(pause_seconds=None if last else backoff.after(attempt.number))
         return AttemptResult()
 
-    def _extractor(self, configuration: Configuration) -> Extractor:
-        settings = configuration.config.ingest
-        return Extractor(
-            self._threads,
-            _function("extract", settings.extract, configuration) or pieces,
-            _function("embed", settings.embed, configuration),
-        )
-
-
-def _function(
-    key: str, name: str | None, configuration: Configuration
-) -> Callable[..., Any] | None:
-    """The host's function. Its module may lie beside the configuration file."""
-    if name is None:
-        return None
-    if str(configuration.base_dir) not in sys.path:
-        sys.path.append(str(configuration.base_dir))
-    try:
-        function: object = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError):
-        function = None
-    if not callable(function):
-        problem = f"ingest.{key} names no function that can be imported; give module:function"
-        log.error(problem)
-        raise ConfigError(problem)
-    return function
+    def _extractor(self, configuration: LoadedConfig) -> Extractor:
+        try:
+            extract = memory_functions.extractor(configuration)
+            embed = memory_functions.ingest_embedder(configuration)
+        except ConfigError as error:
+            log.error(str(error))
+            raise
+        return Extractor(self._threads, extract or pieces, embed)

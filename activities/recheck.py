@@ -7,11 +7,11 @@ from uuid import UUID
 
 from temporalio import activity
 
-from delenda.activities.audit import FIRST, Auditor
-from delenda.activities.deletion import heartbeating
-from delenda.activities.dispatch import Dispatcher
-from delenda.activities.metrics import STORE_ERRORS
-from delenda.activities.runtime import Runtime
+from delenda.activities.heartbeat import heartbeating
+from delenda.engine.dispatch import Dispatcher
+from delenda.engine.metrics import STORE_ERRORS
+from delenda.engine.recovery.rerun import FIRST, Rerunner
+from delenda.engine.runtime import Runtime
 from delenda.model import steps
 
 log = logging.getLogger("delenda.recheck")
@@ -25,9 +25,9 @@ class RecheckActivities:
     @activity.defn(name=steps.RECHECK_PAGE)
     async def page(self, after: str) -> str:
         days = self._runtime.registry.current().config.recheck.for_days
-        auditor = Auditor(self._runtime, self._dispatcher, "recheck", actor=None)
+        rerunner = Rerunner(self._runtime, self._dispatcher, "recheck", actor=None)
         async with heartbeating():
-            found, last = await auditor.page(UUID(after) if after else FIRST, days)
+            found, last = await rerunner.page(UUID(after) if after else FIRST, days)
         if found.deleting_again:
             log.warning("deletions no longer held", extra={"requests": len(found.deleting_again)})
         for store in found.unchecked:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from temporalio import activity
 
-from delenda.activities.deletion import heartbeating
-from delenda.activities.inspection import require_ledger_current
-from delenda.activities.runtime import Runtime
+from delenda.activities.heartbeat import heartbeating
+from delenda.engine.recovery.preconditions import require_ledger_current
+from delenda.engine.runtime import Runtime
 from delenda.ledger.memory import retention
 from delenda.model import ingest
 from delenda.model.ingest import RetentionPage

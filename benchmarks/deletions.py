@@ -1,48 +1,37 @@
-"""Whole requests, from acceptance to signed receipt, against a workflow of six no-op activities.
+"""Whole requests, from acceptance to signed receipt, each measure beside its baseline.
 
-    python benchmarks/deletions.py [single] [bulk] [aged]
+    python benchmarks/deletions.py [--scale 0.1] [PART ...]
 
 One PostgreSQL, one Temporal dev server, one worker process, the ledger, one table and a journal.
+`--scale` multiplies the sizes of the imports, the history, the crowd and the recheck, and
+the turns of `single`.
 """
 
+import argparse
 import asyncio
-import itertools
-import os
-import statistics
+import math
 import subprocess
 import sys
 import tempfile
 import time
 import uuid
-from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager
 from pathlib import Path
 
-import asyncpg
 import no_op
+import uncoalesced_worker
 from figures import report, row
+from installation import AT_ONCE, cpu_seconds, median_ms, medians, milliseconds, process, rate, site
 from temporalio.client import Client
 
-from delenda import Delenda, Target
-from delenda.model.settings import Settings
+from delenda import Target
+from delenda.service.local.process import free_port
 from delenda.service.local.stack import LocalStack
-from delenda.service.setup import set_up
 
-ROWS_EACH, AT_ONCE, BULK, PAST = 20, 32, 10_000, 1_000_000
+BULK, PAST, WAITING, LARGE = 10_000, 1_000_000, 10_000, 100_000
+TURNS = 5
+RESTING_SECONDS = 60
 
-CONFIG = """
-journal = "./journal"
-[stores.app]
-kind = "postgres"
-url = "{url}"
-[stores.app.tables.notes]
-tenant = "tenant"
-user = "usr"
-"""
-TABLE = "CREATE TABLE notes (tenant text, usr text, body text); CREATE INDEX ON notes (tenant, usr)"
-FILL = """
-INSERT INTO notes SELECT 'acme', usr, 'hello' FROM unnest($1::text[]) AS usr, generate_series(1, $2)
-"""
 # Copies of one real request under other keys, with all that it left behind.
 AGE = """
 CREATE TEMP TABLE past AS
@@ -66,116 +55,31 @@ SELECT split_part(path, '/', 1) || '/' || key || '/', 1 FROM past, model;
 CREATE TEMP TABLE claimed AS SELECT gen_random_uuid() AS id FROM past, generate_series(1, 2);
 INSERT INTO delenda_guard.claims (id) SELECT id FROM claimed;
 INSERT INTO delenda_guard.purges SELECT id, 1, '{{}}' FROM claimed;
-INSERT INTO delenda_guard.fences SELECT sha256(uuid_send(id)), ARRAY[id] FROM claimed;
+INSERT INTO delenda_guard.fences
+SELECT sha256(uuid_send(id)), ARRAY[id], hashtext(id::text) FROM claimed;
 RESET session_replication_role;
 """
-
-user_numbers = itertools.count()
-
-
-@dataclass
-class Site:
-    client: Delenda
-    database: asyncpg.Connection
-    folder: Path
-    environment: dict
-    worker: subprocess.Popen
-
-    async def users(self, count):
-        users = [f"user-{next(user_numbers)}" for _ in range(count)]
-        await self.database.execute(FILL, users, ROWS_EACH)
-        return users
-
-    async def delete(self, user):
-        accepted = await self.client.delete(Target.for_user(user, tenant="acme"))
-        status = await self.client.wait(accepted.operation_id, timeout=120)
-        assert (status.state, status.stores[1].deleted) == ("completed", ROWS_EACH), status
-
-    async def import_users(self, count):
-        """Seconds from starting `delenda import` until every receipt is signed."""
-        users = await self.users(count)
-        await self.database.execute("ANALYZE notes")
-        file = self.folder / "users.csv"
-        file.write_text("tenant,user\n" + "".join(f"acme,{user}\n" for user in users))
-        receipts = "SELECT count(*) FROM delenda.receipts"
-        before, began = await self.database.fetchval(receipts), time.perf_counter()
-        command = [sys.executable, "-m", "delenda", "import", file, "--wait"]
-        subprocess.run(
-            command, cwd=self.folder, env=self.environment, check=True, capture_output=True
-        )
-        seconds = time.perf_counter() - began
-        assert await self.database.fetchval(receipts) - before == count
-        left = await self.database.fetchval(
-            "SELECT count(*) FROM notes WHERE usr = ANY ($1)", users
-        )
-        assert left == 0
-        return seconds
-
-    def peak_megabytes(self):
-        status = Path(f"/proc/{self.worker.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) / 1024
-
-
-@contextmanager
-def process(*arguments, **options):
-    with subprocess.Popen([sys.executable, *arguments], **options) as running:
-        try:
-            yield running
-        finally:
-            running.kill()
+# Every request waits for the person. Those for a whole user wait for the dead store too.
+OBSTACLES = """
+[stores.paper]
+kind = "manual"
+[stores.dead]
+kind = "postgres"
+url = "postgresql://nobody@127.0.0.1:{port}/dead"
+tables.notes = {{ tenant = "tenant", user = "usr" }}
+"""
+# The kernel's own count for a child would start from the size of this process.
+WITH_PEAK = """
+import atexit, pathlib, sys
+from delenda.service.cli import main
+atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text(), file=sys.stderr))
+main()
+"""
 
 
 @asynccontextmanager
-async def site(stack, root):
-    name = f"site_{uuid.uuid4().hex}"
-    folder, url = root / name, stack.postgres.url(name)
-    folder.mkdir()
-    admin = await asyncpg.connect(stack.database_url)
-    await admin.execute(f"CREATE DATABASE {name}")
-    await admin.close()
-    database = await asyncpg.connect(url)
-    await database.execute(TABLE)
-    config = folder / "delenda.toml"
-    config.write_text(CONFIG.format(url=url))
-    await set_up(Settings(url, stack.keys_dir, config))
-    environment = os.environ | stack.environment() | {"DELENDA_DATABASE_URL": url}
-    options = {"cwd": folder, "env": environment, "stderr": subprocess.DEVNULL}
-    with process("-m", "delenda", "worker", **options) as worker:
-        async with Delenda.connect(
-            database_url=url,
-            keys_dir=stack.keys_dir,
-            config=config,
-            temporal_address=stack.temporal.address,
-        ) as client:
-            ready = Site(client, database, folder, environment, worker)
-            await rate(ready.delete, await ready.users(AT_ONCE))
-            yield ready
-    await database.close()
-
-
-async def rate(work, items):
-    waiting = iter(items)
-
-    async def keep_going():
-        for item in waiting:
-            await work(item)
-
-    began = time.perf_counter()
-    await asyncio.gather(*(keep_going() for _ in range(AT_ONCE)))
-    return len(items) / (time.perf_counter() - began)
-
-
-async def milliseconds(work, item):
-    began = time.perf_counter()
-    await work(item)
-    return (time.perf_counter() - began) * 1000
-
-
-async def median_ms(work, items):
-    return statistics.median([await milliseconds(work, item) for item in items])
-
-
-async def baseline(stack):
+async def no_op_workflow(stack):
+    """Yields a function that runs the baseline's workflow once."""
     temporal = await Client.connect(stack.temporal.address)
 
     async def six(_):
@@ -183,44 +87,179 @@ async def baseline(stack):
 
     with process(no_op.__file__, stack.temporal.address):
         await rate(six, range(AT_ONCE))
-        return await rate(six, range(160)), await median_ms(six, range(21))
+        yield six
 
 
-async def measure(parts=("single", "bulk", "aged")):
+async def single(stack, root, scale):
+    turns = range(math.ceil(TURNS * min(scale, 1)))
+    async with no_op_workflow(stack) as six, site(stack, root) as one:
+        rates = [
+            (await rate(six, range(96)), await rate(one.delete, await one.users(256)))
+            for _ in turns
+        ]
+        times = [
+            (await median_ms(six, range(3)), await median_ms(one.delete, await one.users(11)))
+            for _ in turns
+        ]
+    return [
+        row("Single requests, 32 at a time", *medians(rates), "a second"),
+        row("Median time of one request", *medians(times), "ms"),
+    ]
+
+
+async def bulk(stack, root, scale):
+    count = round(BULK * scale)
+    async with site(stack, root) as small:
+        await small.import_users(count // 10)
+        usual = small.peak_megabytes()
+    async with no_op_workflow(stack) as six, site(stack, root) as large:
+        rates = [(await rate(six, range(96)), count / await large.import_users(count))]
+        peak = large.peak_megabytes()
+        for _ in range(2):
+            rates.append((await rate(six, range(96)), count / await large.import_users(count)))
+    return [
+        row(f"Import of {count:,} users", *medians(rates), "a second"),
+        row("Worker memory at ten times the requests", usual, peak, "MiB"),
+    ]
+
+
+async def turn(stack, one, count=96):
+    """Requests a second, and the worker's and PostgreSQL's milliseconds of CPU for each."""
+    users, pids = await one.users(count), (one.worker.pid, stack.postgres.pid)
+    before = {pid: cpu_seconds(pid) for pid in pids}
+    speed = await rate(one.delete, users)
+    return speed, *((cpu_seconds(pid) - before[pid]) * 1000 / count for pid in pids)
+
+
+async def coalescing(stack, root, scale):
+    """A worker that coalesces steps against one that does not: medians of three turns each."""
+    async with site(stack, root, [uncoalesced_worker.__file__]) as alone, site(stack, root) as ours:
+        turns = [(await turn(stack, alone), await turn(stack, ours)) for _ in range(3)]
+    sides = [medians(side) for side in zip(*turns, strict=True)]
+    names = ("requests", "the worker's CPU", "PostgreSQL's CPU")
+    units = ("a second", "ms a request", "ms a request")
+    return [
+        row(f"With coalescing against without: {name}", *figures)
+        for name, *figures in zip(names, *sides, units, strict=True)
+    ]
+
+
+async def aged(stack, root, scale):
+    count = round(PAST * scale)
+    async with site(stack, root) as fresh, site(stack, root) as old:
+        await old.database.execute(AGE.format(count=count))
+        for each in (fresh, old):
+            await each.database.execute("VACUUM ANALYZE")
+        await old.database.execute("CHECKPOINT")
+        turns = [
+            (await milliseconds(fresh.delete, a), await milliseconds(old.delete, b))
+            for a, b in zip(await fresh.users(101), await old.users(101), strict=True)
+        ]
+    return [row(f"One request with {count:,} past deletions", *medians(turns), "ms")]
+
+
+async def until_only_obstacles_remain(one, target):
+    operation_id = (await one.client.delete(target)).operation_id
+    async for status in one.client.watch(operation_id, timeout=600):
+        if status.stores[1].state == "completed" or status.state == "blocked":
+            return operation_id
+    raise AssertionError(status)
+
+
+async def waiting(stack, root, scale):
+    """Half of the crowd waits for a person, and half for a dead store as well."""
+    count, obstacles = round(WAITING * scale), OBSTACLES.format(port=free_port())
+
+    async def join(numbered):
+        number, user = numbered
+        whole, thread = Target.for_user(user, "acme"), Target.for_thread(user, "chat", "acme")
+        await until_only_obstacles_remain(crowded, whole if number % 2 else thread)
+
+    async def time_of(one, other):
+        async def delete(user):
+            id = await until_only_obstacles_remain(one, Target.for_thread(user, "chat", "acme"))
+            await one.client.ack(id, "paper")
+            assert (await one.client.wait(id, timeout=600)).state == "completed"
+
+        with other.frozen():
+            return await median_ms(delete, await one.users(5))
+
+    async with site(stack, root) as empty, site(stack, root) as crowded:
+        for each in (empty, crowded):
+            config = each.folder / "delenda.toml"
+            config.write_text(config.read_text() + obstacles)
+        await rate(join, list(enumerate(await crowded.users(count))))
+        blocked = "SELECT count(*) FROM delenda.requests WHERE state = 'blocked'"
+        while await crowded.database.fetchval(blocked) < count // 2:
+            await asyncio.sleep(1)
+        before = [cpu_seconds(each.worker.pid) for each in (empty, crowded)]
+        await asyncio.sleep(RESTING_SECONDS)
+        shares = [
+            (cpu_seconds(each.worker.pid) - start) * 100 / RESTING_SECONDS
+            for each, start in zip((empty, crowded), before, strict=True)
+        ]
+        turns = [(await time_of(empty, crowded), await time_of(crowded, empty)) for _ in range(9)]
+    return [
+        row(f"A new request with {count:,} waiting, against none", *medians(turns), "ms"),
+        row("The worker's CPU meanwhile, against idle", *shares, "% of a core"),
+    ]
+
+
+async def import_memory(stack, root, scale):
+    """Only the accepting is measured, so the worker is kept from starting on the requests."""
+    count, peaks = round(LARGE * scale), []
+    async with site(stack, root) as one:
+        one.worker.kill()
+        for rows in (count // 10, count):
+            file = one.file_of(f"user-{n}-of-{rows}" for n in range(rows))
+            command = [sys.executable, "-c", WITH_PEAK, "import", file]
+            done = subprocess.run(
+                command, cwd=one.folder, env=one.environment, check=True, capture_output=True
+            )
+            assert f"Accepted: {rows:,}." in done.stdout.decode()
+            peaks.append(int(done.stderr.split(b"VmHWM:")[1].split()[0]) / 1024)
+    return [row(f"Peak memory to import {count:,} rows, against a tenth", *peaks, "MiB")]
+
+
+async def recheck(stack, root, scale):
+    count = round(LARGE * scale)
+
+    async def seconds(one, requests):
+        began = time.perf_counter()
+        found = await one.client.recheck()
+        assert found.model_dump(exclude_defaults=True) == {"checked": requests}
+        return time.perf_counter() - began
+
+    async with site(stack, root) as small, site(stack, root) as large:
+        sizes = [(small, count // 10), (large, count)]
+        for each, requests in sizes:
+            await each.import_users(requests - AT_ONCE)  # a new site has warmed up with those
+            await each.database.execute("VACUUM ANALYZE")
+        turns = [[await seconds(*size) for size in sizes] for _ in range(3)]
+    return [row(f"A recheck of {count:,} requests, against a tenth", *medians(turns), "s")]
+
+
+PARTS = {
+    part.__name__: part
+    for part in (single, coalescing, bulk, aged, waiting, import_memory, recheck)
+}
+
+
+async def measure(parts=PARTS, scale=1):
+    """Each part has servers of its own, so that none inherits another's workflows."""
     rows = []
-    with tempfile.TemporaryDirectory() as name, LocalStack(Path(name) / "stack") as stack:
-        root = Path(name)
-        six_rate, six_ms = await baseline(stack)
-        if "single" in parts:
-            async with site(stack, root) as one:
-                ours = await rate(one.delete, await one.users(480))
-                rows.append(row("Single requests, 32 at a time", six_rate, ours, "a second"))
-                ours = await median_ms(one.delete, await one.users(61))
-                rows.append(row("Median time of one request", six_ms, ours, "ms"))
-        if "bulk" in parts:
-            async with site(stack, root) as small:
-                await small.import_users(BULK // 10)
-                usual = small.peak_megabytes()
-            async with site(stack, root) as large:
-                ours = BULK / await large.import_users(BULK)
-                rows.append(row(f"Import of {BULK:,} users", six_rate, ours, "a second"))
-                peak = large.peak_megabytes()
-                rows.append(row("Worker memory at ten times the requests", usual, peak, "MiB"))
-        if "aged" in parts:
-            async with site(stack, root) as fresh, site(stack, root) as aged:
-                await aged.database.execute(AGE.format(count=PAST))
-                for each in (fresh, aged):
-                    await each.database.execute("VACUUM ANALYZE")
-                await aged.database.execute("CHECKPOINT")
-                pairs = zip(await fresh.users(101), await aged.users(101), strict=True)
-                turns = [
-                    (await milliseconds(fresh.delete, a), await milliseconds(aged.delete, b))
-                    for a, b in pairs
-                ]
-                medians = map(statistics.median, zip(*turns, strict=True))
-                rows.append(row(f"One request with {PAST:,} past deletions", *medians, "ms"))
+    for part in parts:
+        with tempfile.TemporaryDirectory() as name, LocalStack(Path(name) / "stack") as stack:
+            rows += await PARTS[part](stack, Path(name), scale)
     return rows
 
 
 if __name__ == "__main__":
-    report(asyncio.run(measure(*([sys.argv[1:]] if sys.argv[1:] else []))))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--scale", type=float, default=1, help="from 0.01; 1 is the full size")
+    options = parser.parse_args()
+    if options.scale < 0.01 or not set(options.parts) <= set(PARTS):
+        parser.error(f"give a scale of 0.01 or more, and parts from {', '.join(PARTS)}")
+    for part in options.parts or PARTS:
+        report(asyncio.run(measure([part], options.scale)))

@@ -18,10 +18,10 @@ import protoprompt.ledger
 import protoprompt.scope
 from figures import report, row
 
-from delenda.ledger.handle import Ledger, set_up_ledger
+from delenda.ledger.ledger import Ledger, set_up_ledger
 from delenda.ledger.memory.writer import MemoryWriter
-from delenda.model.scope import MemoryScope
-from delenda.model.settings import Settings
+from delenda.model.environment import Environment
+from delenda.model.target import MemoryScope
 from delenda.service.local.postgres import PostgresServer
 from delenda.stores.ledger import LedgerStore
 
@@ -76,7 +76,7 @@ class Bench:
         await self.execute(
             "postgres", f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy"
         )
-        settings = Settings(self.server.url(name), self.folder / "keys", self.folder / "none")
+        settings = Environment(self.server.url(name), self.folder / "keys", self.folder / "none")
         await set_up_ledger(settings)
         ledger = await Ledger.open(settings)
         try:

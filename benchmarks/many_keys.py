@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 from figures import report, row
 
-from delenda.model.scope import Target
+from delenda.model.target import Target
 from delenda.stores.base import Job, StoreContext
 from delenda.stores.registry import build_store
 

@@ -2,8 +2,9 @@
 
     python benchmarks/recall.py [RECORDS_IN_THE_SCOPE]
 
-Words follow Zipf's law, and every scope draws on the same ones. Each figure is a median, and its
-baseline is the same query before the growth.
+Words follow Zipf's law, and every scope draws on the same ones. A query is three words of one
+stored record, so it has an answer. Each figure is a median, and its baseline is the same query
+before the growth.
 """
 
 import asyncio
@@ -17,10 +18,10 @@ from pathlib import Path
 
 from figures import report, row
 
-from delenda.ledger.handle import Ledger, set_up_ledger
+from delenda.ledger.ledger import Ledger, set_up_ledger
 from delenda.ledger.memory.writer import MemoryWriter
-from delenda.model.scope import MemoryScope
-from delenda.model.settings import Settings
+from delenda.model.environment import Environment
+from delenda.model.target import MemoryScope
 from delenda.service.local.postgres import PostgresServer
 from delenda.stores.ledger import LedgerStore
 
@@ -58,20 +59,28 @@ async def add_scopes(ledger, rng, users, records):
         await connection.execute("VACUUM ANALYZE")
 
 
-async def medians(writer):
+async def queries(writer):
     rng = random.Random(2)
-    kinds = {
-        "three rare words": lambda: (" ".join(rng.sample(WORDS[300:3000], 3)),),
-        "three common words": lambda: (" ".join(rng.sample(WORDS[10:30], 3)),),
-        f"words and a {DIMENSIONS}-number vector": lambda: (
-            " ".join(rng.sample(WORDS[300:3000], 3)),
-            vector(rng),
-        ),
+    stored = [set(record.content.split()) for record in (await writer.read_scope()).records]
+
+    def three_of(words):
+        shared = [sorted(record.intersection(words)) for record in stored]
+        enough = [each for each in shared if len(each) >= 3]
+        return [" ".join(rng.sample(each, 3)) for each in rng.sample(enough, QUERIES)]
+
+    rare, common = WORDS[300:3000], WORDS[10:30]
+    return {
+        "three rare words": [(text,) for text in three_of(rare)],
+        "three common words": [(text,) for text in three_of(common)],
+        f"words and a {DIMENSIONS}-number vector": [(text, vector(rng)) for text in three_of(rare)],
     }
+
+
+async def medians(writer):
     found = {}
-    for kind, make in kinds.items():
+    for kind, asked in (await queries(writer)).items():
         times = []
-        for query in [make() for _ in range(QUERIES)]:
+        for query in asked:
             await writer.recall(*query)
             start = time.perf_counter()
             recalled = await writer.recall(*query)
@@ -87,7 +96,7 @@ async def measure(records=RECORDS):
         tempfile.TemporaryDirectory() as folder,
         PostgresServer(Path(folder) / "postgres") as server,
     ):
-        settings = Settings(server.url(), Path(folder) / "keys", Path(folder) / "none")
+        settings = Environment(server.url(), Path(folder) / "keys", Path(folder) / "none")
         await set_up_ledger(settings)
         ledger = await Ledger.open(settings)
         try:

@@ -1,6 +1,6 @@
 """Every figure of docs/performance.md, as a Markdown table.
 
-make bench [ARGS="guard deletions ledger recall big_user many_keys"]
+make bench [ARGS="guard deletions ledger recall big_user wide_schema many_keys search init proxy"]
 """
 
 import argparse
@@ -9,7 +9,18 @@ import importlib
 
 from figures import report
 
-BENCHMARKS = ("guard", "deletions", "ledger", "recall", "big_user", "many_keys")
+BENCHMARKS = (
+    "guard",
+    "deletions",
+    "ledger",
+    "recall",
+    "big_user",
+    "wide_schema",
+    "many_keys",
+    "search",
+    "init",
+    "proxy",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

@@ -11,6 +11,7 @@ import json
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,10 @@ from joserfc import jws
 from joserfc.errors import JoseError
 from joserfc.jwk import OKPKey
 
-from delenda.ledger.shelf import write_once
+from delenda.ledger.journal.storage import write_once
 from delenda.model.errors import ConfigError
-from delenda.model.scope import MemoryScope, Target, respell
+from delenda.model.person import Identifier
+from delenda.model.target import MemoryScope, Target, respell
 
 ALGORITHM = "Ed25519"
 
@@ -69,14 +71,21 @@ class Keys:
         """What the ledger stores in place of a tenant, user, thread or source ID."""
         return self.digest("blind", field, value)[:16].hex()
 
+    def blind_identifier(self, identifier: Identifier) -> str:
+        """All that the ledger keeps of an identifier once its request has ended."""
+        return self.digest("identifier", identifier.name, identifier.folded)[:16].hex()
+
     def blind_target(self, target: Target) -> Target:
-        return respell(target, self.blind)
+        return _blinded(self, target)
 
     def blind_scope(self, scope: MemoryScope) -> MemoryScope:
         return self.blind_target(Target.for_scope(scope)).scope
 
     def fingerprint(self, target: Target) -> str:
-        parts = (target.kind, target.tenant, target.user, target.thread, target.source)
+        tenant = None if target.every_tenant else target.tenant
+        parts = [target.kind, tenant, target.user, target.thread, target.source]
+        if target.kind == "identifier":
+            parts += map(self.blind_identifier, target.identifiers)
         return self.digest("fingerprint", *parts).hex()
 
     def seal(self, plain: bytes, context: str) -> bytes:
@@ -137,6 +146,12 @@ def sign(claims: Mapping[str, Any], key: OKPKey, media_type: str) -> str:
     header = {"alg": ALGORITHM, "kid": key.kid, "typ": media_type}
     payload = json.dumps(claims, separators=(",", ":"))
     return jws.serialize_compact(header, payload, key, algorithms=[ALGORITHM])
+
+
+@lru_cache(maxsize=1024)
+def _blinded(keys: Keys, target: Target) -> Target:
+    """Kept for a while, since each step of a batch needs every target's keys several times."""
+    return respell(target, keys.blind)
 
 
 def _write_once(path: Path, text: str) -> None:

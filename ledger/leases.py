@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from uuid import UUID, uuid4
 
-from delenda.ledger.handle import Ledger, refusals
-from delenda.ledger.sql import queries
-from delenda.model.scope import MemoryScope
+from delenda.database.sql import queries
+from delenda.ledger.ledger import Ledger, refusals
+from delenda.model.target import MemoryScope
 
 SQL = queries(__file__)
 

@@ -16,9 +16,14 @@ RETURNING true
 DELETE FROM delenda.leases WHERE id = $1 AND starts_with(path, $2) RETURNING true
 
 -- name: held
+WITH wanted AS (SELECT DISTINCT unnest($1::text[]) AS path)
 SELECT wanted.path, count(*) AS leases
-FROM (SELECT DISTINCT unnest($1::text[]) AS path) AS wanted
-JOIN delenda.leases l ON delenda.overlap(l.path, wanted.path)
+FROM wanted JOIN delenda.leases l ON delenda.overlap(l.path, wanted.path)
+GROUP BY wanted.path
+UNION ALL
+SELECT wanted.path, count(*)
+FROM wanted JOIN delenda.leases l ON split_part(l.path, '/', 2) = split_part(wanted.path, '/', 2)
+WHERE starts_with(wanted.path, '*')
 GROUP BY wanted.path
 
 -- name: drop_expired

@@ -71,7 +71,7 @@ class WrongState(DelendaError):
 
 
 class TooLate(WrongState):
-    """The purge has begun."""
+    """The purge may have deleted something."""
 
     code = "TOO_LATE"
 

@@ -16,22 +16,26 @@ EntryKind = Literal[
     "reopened",
     "hold_placed",
     "hold_released",
+    "withdrawn",
+    "paused",
+    "ceiling_reached",
+    "resumed",
 ]
 
-JOURNAL_UNAVAILABLE = "JOURNAL_UNAVAILABLE"
-LEDGER_WENT_BACK = "LEDGER_WENT_BACK"
+ALL_PURGES = UUID(int=0)
+"""The subject of a pause or a resumption."""
 
 
-class Entry(Value):
+class JournalEntry(Value):
     kind: EntryKind
     subject: UUID
-    """The request or the hold."""
+    """The request, the hold, or ALL_PURGES."""
     run: int | None
     at: datetime
     actor: str | None
     sealed_note: str | None
     facts: dict[str, Any] | None
-    """For an acceptance or a hold, the columns that never change; for a completion, the receipt."""
+    """For an acceptance or a hold, the columns that never change; or else any receipt signed."""
 
 
 class Segment(Value):
@@ -40,10 +44,10 @@ class Segment(Value):
     version: Literal[1] = 1
     previous: str
     """The SHA-256 of the segment before, as stored."""
-    entries: list[Entry]
+    entries: list[JournalEntry]
 
 
-class Audit(Value):
+class RecoveryReport(Value):
     """What a recheck or a replay found. Lists hold operation IDs."""
 
     restored: int = 0
@@ -58,8 +62,8 @@ class Audit(Value):
     unchecked: dict[str, str] = {}
     """By store, why it could not be read."""
 
-    def __add__(self, other: Audit) -> Audit:
-        return Audit(
+    def __add__(self, other: RecoveryReport) -> RecoveryReport:
+        return RecoveryReport(
             restored=self.restored + other.restored,
             checked=self.checked + other.checked,
             deleting_again=self.deleting_again + other.deleting_again,

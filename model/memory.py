@@ -11,6 +11,7 @@ from typing import Literal
 from pydantic import Field
 
 from delenda.model.status import Value
+from delenda.model.target import MemoryScope
 
 MAX_CONTENT_CHARS = 65_536
 MAX_SOURCE_CHARS = 1_000_000
@@ -141,6 +142,22 @@ class ScopeRead(Value):
     """Pass it as `cursor` for the next page. None: this is the last."""
 
 
+class Hit(Value):
+    """A record that recall found."""
+
+    text: str = Field(repr=False)
+    record_id: str
+    source_id: str = Field(repr=False)
+    scope: MemoryScope | None = Field(repr=False)
+    """Where it is. None: in a thread that has not been written to since IDs began to be kept."""
+    origin: Origin
+    created_at: datetime
+    score: float
+    """Higher is more relevant. It compares only with the other hits of the same recall."""
+    token: str = Field(repr=False)
+    """For `read`."""
+
+
 class Recalled(Value):
     known: bool
     answer: str | None = Field(repr=False)
@@ -148,6 +165,11 @@ class Recalled(Value):
     evidence_count: int
     evidence_refs: list[str]
     """A read token for each record, best first."""
+    hits: list[Hit] = []
+    scope_state: ScopeState = ScopeState.LIVE
+    """`tombstone_only`: all that was ever here has been forgotten on purpose."""
+    fenced: bool = False
+    """Nothing was searched: the scope is fenced, or was deleted since the writer was opened."""
 
 
 class IngestJob(Value):

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from delenda.model.errors import ConfigError, TargetRefused
-from delenda.model.scope import Target, names_tenant
+from delenda.model.person import Identifier
+from delenda.model.target import Target, names_tenant
 
 OwnerField = Literal["tenant", "user", "thread", "source"]
 OWNER_FIELDS: tuple[OwnerField, ...] = ("tenant", "user", "thread", "source")
@@ -25,26 +26,51 @@ class Owners:
 
     fields: frozenset[OwnerField]
     any_tenant: bool = False
+    identifiers: frozenset[str] = frozenset()
+    """The names of the identifiers by which it finds a person, besides or instead of their ID."""
 
     @classmethod
-    def of(cls, fields: Iterable[OwnerField], *, any_tenant: bool = False) -> Owners:
+    def of(
+        cls,
+        fields: Iterable[OwnerField],
+        *,
+        any_tenant: bool = False,
+        identifiers: Iterable[str] = (),
+    ) -> Owners:
         """Raises ValueError, for a validator to report, if the fields name nobody."""
-        known = frozenset(fields)
+        known, names = frozenset(fields), frozenset(identifiers)
         if "thread" in known and "user" not in known:
             raise ValueError("a thread alone does not tell whose it is; map the user too")
-        if not known & {"tenant", "user"}:
+        if not (known & {"tenant", "user"} or names):
             raise ValueError("map a user or a tenant")
         if any_tenant and "tenant" in known:
             raise ValueError("any_tenant ignores the tenant; give one or the other")
-        return cls(known, any_tenant)
+        return cls(known, any_tenant, names)
+
+    def applies(self, target: Target) -> bool:
+        """Whether the mapping can hold something of the target's, by an ID or an identifier."""
+        return self.select(target) is not None or bool(self.identifiers and target.is_person)
+
+    def select_by_identifier(self, target: Target) -> list[tuple[Identifier, Selection]]:
+        """Each identifier of the target's that the mapping knows, with the tenant to match too."""
+        scoped = "tenant" in self.fields and not target.every_tenant
+        return [
+            (identifier, {"tenant": target.tenant} if scoped else {})
+            for identifier in target.identifiers
+            if identifier.name in self.identifiers
+        ]
 
     def select(self, target: Target) -> Selection | None:
-        """What to match, never empty; or None where the target is narrower than the mapping."""
+        """The IDs to match, never empty; or None where the target is narrower than the mapping."""
+        if target.kind == "identifier":
+            return None
         if target.kind == "tenant":
             if "tenant" not in self.fields:
                 raise TargetRefused("it does not record the tenant")
             return {"tenant": target.tenant}
         wanted: Selection = {"tenant": target.tenant, "user": target.user}
+        if target.every_tenant:
+            del wanted["tenant"]
         if target.kind != "user":
             wanted["thread"] = target.thread
         if target.kind == "source":
@@ -73,12 +99,17 @@ def check_tenancy(mappings: Mapping[str, Owners]) -> None:
 def check_tenant(target: Target, mappings: Mapping[str, Owners]) -> None:
     """Refuse a target whose tenant, or lack of one, some mapping would misread."""
     named, unnamed = _by_tenancy(mappings)
-    if named and not names_tenant(target):
+    if named and not (names_tenant(target) or target.every_tenant):
         raise TargetRefused(f"{named[0]} is kept by tenant, so the target must name its tenant")
     if unnamed and target.tenant != "default":
         raise TargetRefused(
             f"{unnamed[0]} does not record a tenant, so only the tenant 'default' is accepted"
         )
+
+
+def accepts_only_default_tenant(mappings: Mapping[str, Owners]) -> bool:
+    """Whether `check_tenant` refuses every tenant but "default"."""
+    return bool(_by_tenancy(mappings)[1])
 
 
 def check_target(target: Target, mappings: Mapping[str, Owners]) -> None:

@@ -7,7 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from delenda.model.scope import TargetKind
+from delenda.model.statement import Statement
+from delenda.model.target import TargetKind
+from delenda.model.traces import Trace
 
 RequestState = Literal[
     "accepted",
@@ -31,7 +33,8 @@ StoreState = Literal[
     "not_applicable",
     "waived",
 ]
-Outcome = Literal["erased", "not_found"]
+Outcome = Literal["erased", "not_found", "partial"]
+"""`partial`: something was waived or dropped, so the target's data may still be there."""
 Cause = Literal["request", "recheck", "replay"]
 FenceKind = Literal["enforced", "cooperative", "none"]
 Evidence = Literal["readback", "acknowledged", "attested", "not_applicable"]
@@ -58,6 +61,8 @@ class StoreStatus(Value):
     code: str | None = None
     """The store's present trouble, shown before it has lasted long enough to block."""
     hint: str | None = None
+    counted: bool = True
+    """False after an acknowledgement that gave no count: `deleted` then says nothing."""
 
 
 class DeletionStatus(Value):
@@ -76,11 +81,19 @@ class DeletionStatus(Value):
     completed_at: datetime | None
     reopened_at: datetime | None
     lifting: bool
-    """Cancelled or reopened, with a fence that a worker has yet to lift."""
+    """A worker has yet to lift a fence: after a cancel or a reopen, or one on an identifier."""
     cause: Cause
     """Why the steps last ran: for the request itself, or again for a recheck or a replay."""
     blocked: Blocked | None
     stores: list[StoreStatus]
+    withdrawn_at: datetime | None = None
+    """When it was declared a mistake. From then on the target's data may be back."""
+    import_id: str | None = None
+    """Shared by the requests that were accepted together."""
+
+    @property
+    def completed_late(self) -> bool:
+        return self.completed_at is not None and self.completed_at > self.due_at
 
 
 class Event(Value):
@@ -102,7 +115,11 @@ class Hold(Value):
     released_at: datetime | None
     note: str | None
     too_late: list[str] = []
-    """When placed: the overlapping operations whose purge had begun, and which will go on."""
+    """The open operations that it covers, but whose purge had begun and will go on."""
+    keeps: list[str] = []
+    """The open operations whose purge it keeps from beginning."""
+    release_starts: list[str] = []
+    """Those of `keeps` that no other hold covers, so that its release lets their purge begin."""
 
 
 class Reopened(Value):
@@ -136,3 +153,8 @@ class StorePreview(Value):
     countable: bool = True
     """False for a store that cannot be read back."""
     blocked: Blocked | None = None
+    anonymised: dict[str, int] = {}
+    """Items that would stay, changed so that they no longer show the target, by mapping."""
+    statements: list[Statement] = []
+    traces: list[Trace] = []
+    """Where the person would still show. Only a preview that searches fills this in."""

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from uuid import UUID
 
 from delenda.ledger import leases
-from delenda.ledger.handle import Ledger
+from delenda.ledger.ledger import Ledger
 from delenda.model.errors import InvalidInput, LeaseLost, Unavailable
-from delenda.model.scope import MemoryScope, Target
+from delenda.model.target import MemoryScope, Target
 
 DEFAULT_SECONDS = 30.0
 MAX_SECONDS = 3600.0
@@ -28,6 +29,13 @@ class Lease:
     """Pass it to a later lease, to be refused if the scope has been deleted in between."""
     _path: str
     _ended: bool = False
+    _deadline: asyncio.Timeout | None = None
+
+    def check(self) -> None:
+        """Raise LeaseLost unless the lease still stands. For code that does not `await`."""
+        until = self._deadline.when() if self._deadline else None
+        if self._ended or (until is not None and time.monotonic() > until):
+            raise LeaseLost(_LOST)
 
 
 _held: ContextVar[tuple[Lease, ...]] = ContextVar("leases", default=())
@@ -40,6 +48,16 @@ def is_held_within(path: str) -> bool:
         for lease in _held.get()
         if not lease._ended
     )
+
+
+@contextmanager
+def held_by_caller(lease: Lease) -> Iterator[None]:
+    others = _held.get()
+    _held.set((*others, lease))
+    try:
+        yield
+    finally:
+        _held.set(others)
 
 
 def check_seconds(seconds: float) -> float:
@@ -56,9 +74,7 @@ async def hold_lease(
     asked = clock()
     lease_id, generation = await leases.take(ledger, scope, check_seconds(seconds), generation)
     lease = Lease(generation, ledger.path(Target.for_scope(scope)))
-    others = _held.get()
-    _held.set((*others, lease))
-    deadline = asyncio.timeout_at(asked + seconds * _SAFE_SHARE)
+    deadline = lease._deadline = asyncio.timeout_at(asked + seconds * _SAFE_SHARE)
     abandoned = False
     try:
         if clock() > asked + seconds * _SAFE_SHARE:
@@ -66,7 +82,8 @@ async def hold_lease(
         async with deadline:
             renewing = asyncio.create_task(_keep_renewing(ledger, lease_id, seconds, deadline))
             try:
-                yield lease
+                with held_by_caller(lease):
+                    yield lease
             finally:
                 renewing.cancel()
         # A holder that blocked the event loop was never interrupted, but must still be told.
@@ -81,7 +98,6 @@ async def hold_lease(
         raise
     finally:
         lease._ended = True
-        _held.set(others)
         stood = abandoned or await _give_back(ledger, lease_id, seconds)
     if not stood:
         raise LeaseLost(_LOST)

@@ -1,140 +1,59 @@
-"""What a kind of store implements, and how it reports trouble."""
+"""What a kind of store implements. Its jobs and its errors are exported here too."""
 
 from __future__ import annotations
 
-import asyncio
+import json
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
-from uuid import UUID, uuid4
+from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
+from uuid import uuid4
 
-from delenda.ledger.database import Database
-from delenda.model.config import Section
-from delenda.model.errors import ConfigError, DelendaError, Unavailable
-from delenda.model.owners import Owners
-from delenda.model.scope import Target
+from pydantic import SecretStr
+
+from delenda.model.config_file import PersonSettings, Section
+from delenda.model.data_map import MapRule, MapTable, StoreMap
+from delenda.model.errors import ConfigError as ConfigError
+from delenda.model.errors import TargetRefused
+from delenda.model.owners import OwnerField, Owners
+from delenda.model.person import Identifier
+from delenda.model.statement import Statement as Statement
 from delenda.model.status import Evidence, FenceKind, Finding, StorePreview
+from delenda.model.target import Target
+from delenda.model.traces import Trace
+from delenda.stores.kit.directory import Directory
+from delenda.stores.kit.errors import FenceLost as FenceLost
+from delenda.stores.kit.errors import StillDraining as StillDraining
+from delenda.stores.kit.errors import StoreBlocked as StoreBlocked
+from delenda.stores.kit.errors import StoreError as StoreError
+from delenda.stores.kit.errors import StoreUnavailable as StoreUnavailable
+from delenda.stores.kit.errors import as_store_error as as_store_error
+from delenda.stores.kit.jobs import Counts as Counts
+from delenda.stores.kit.jobs import Job as Job
+from delenda.stores.kit.jobs import Notes as Notes
+from delenda.stores.kit.jobs import PassingNotes as PassingNotes
+from delenda.stores.kit.jobs import Purged as Purged
+from delenda.stores.kit.jobs import Results as Results
+from delenda.stores.kit.jobs import each as each
+from delenda.stores.kit.jobs import only as only
 
-T = TypeVar("T")
+Remembered: TypeAlias = Literal["fenced", "purged", "released"]
+"""How far a store remembers a request having come. `purged` is for the job's round or a later."""
 
-Counts: TypeAlias = dict[str, int]
-"""Numbers of items, by the name of the mapping."""
-
-Results: TypeAlias = list[T | Exception]
-"""One entry for each job, in order: its result, or what it raised."""
-
-_JOBS_AT_ONCE = 8
-
-
-class StoreError(DelendaError):
-    """Trouble in a store. Operators read the hint, so it quotes no ID and no driver's text."""
-
-    code = "STORE_ERROR"
-
-    def __init__(self, reason: str, hint: str) -> None:
-        super().__init__(hint)
-        self.reason = reason
-        self.hint = hint
-
-
-class StoreBlocked(StoreError):
-    """A person must fix something. `reason` becomes the request's `blocked.code`.
-
-    Raised before the purge has begun, it holds back the purge of every store.
-    """
-
-
-class StoreUnavailable(StoreError):
-    """An outage. It is retried without end, and holds up no other store."""
-
-    def __init__(
-        self, hint: str, *, reason: str = "STORE_UNAVAILABLE", retry_after: float | None = None
-    ) -> None:
-        super().__init__(reason, hint)
-        self.retry_after = retry_after
-
-
-class StillDraining(StoreError):
-    """Writes are in flight. The hint names them, and the drain is tried again."""
-
-    def __init__(self, hint: str) -> None:
-        super().__init__("DRAIN_WAITING", hint)
-
-
-class FenceLost(StoreError):
-    """The fence or a guard was not in place. The store starts again from its fence."""
-
-    def __init__(self, hint: str = "the fence was missing, and is being raised again") -> None:
-        super().__init__("FENCE_LOST", hint)
-
-
-def as_store_error(error: Exception) -> StoreError:
-    """Of an error that is not ours only the class is kept: its text may quote anyone's data."""
-    if isinstance(error, StoreError):
-        return error
-    if isinstance(error, Unavailable):
-        return StoreUnavailable(str(error))
-    if isinstance(error, ConfigError):
-        return StoreBlocked(error.code, str(error))
-    if isinstance(error, OSError):
-        return StoreUnavailable(f"the store did not answer ({type(error).__name__}); is it up?")
-    return StoreUnavailable(
-        f"the store raised {type(error).__name__}; see the store's own log", reason="STORE_ERROR"
-    )
-
-
-class Notes(Protocol):
-    """Durable, sealed lists that belong to one request in one store. They only grow."""
-
-    async def add(self, name: str, values: Sequence[str]) -> None:
-        """Keep one page, of some thousands of values at most. The same page is kept once."""
-
-    def pages(self, name: str) -> AsyncIterator[list[str]]:
-        """Every page kept under the name, in no particular order."""
-
-
-class PassingNotes:
-    """Notes that last as long as the object: for previews, and for tests of a store."""
-
-    def __init__(self) -> None:
-        self._pages: dict[str, dict[tuple[str, ...], None]] = {}
-
-    async def add(self, name: str, values: Sequence[str]) -> None:
-        self._pages.setdefault(name, {})[tuple(values)] = None
-
-    async def pages(self, name: str) -> AsyncIterator[list[str]]:
-        for page in list(self._pages.get(name, {})):
-            yield list(page)
-
-
-async def _always_current() -> None:
-    return None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Job:
-    """One request, as one store sees it."""
-
-    target: Target = field(repr=False)
-    operation_id: str
-    request_id: UUID = field(default_factory=uuid4)
-    round: int = 1
-    """A retry repeats the round. Leftovers, rechecks and replays open the next."""
-    generation: int = 0
-    notes: Notes = field(default_factory=PassingNotes)
-    confirm: Callable[[], Awaitable[None]] = _always_current
-    """Await this between listing items and deleting them. It raises if the request has moved on,
-    which stops a stalled purge from deleting what was written after a `reopen`."""
+_ADDRESS = ("url", "endpoint_url", "path")
+_LOGIN = ("username", "password", "access_key_id", "secret_access_key", "api_key", "ca_file")
 
 
 @dataclass(frozen=True)
-class Purged:
-    counts: Counts
-    pending: bool = False
-    """The store will delete later. Its readback is polled, and no new round is opened."""
-    retry_after: float | None = None
+class Listing:
+    """Items whose IDs a store can list, for another store that knows them only by those IDs."""
+
+    owners: Owners
+    keys: Mapping[OwnerField, str]
+    """The key under which an item records each field of its owner."""
+    ids: Callable[[Target], AsyncIterator[list[str]]]
+    """Pages of the target's IDs, of some thousands at most. No page if it is too narrow."""
 
 
 class StoreSettings(Section):
@@ -150,6 +69,8 @@ class StoreContext:
     """Relative paths in the configuration start here."""
     peers: Mapping[str, Store[Any]] = field(default_factory=dict)
     """The configured stores, by name. Complete only once all of them have been constructed."""
+    person: PersonSettings | None = None
+    """The file's `[person]`, if it has one."""
 
 
 class Store(ABC, Generic[S]):
@@ -166,6 +87,17 @@ class Store(ABC, Generic[S]):
     remembers_rounds: bool = False
     """Whether a repeated purge answers with the counts of the first. If not, the store is also
     read before its purge, so that a lost reply cannot turn `erased` into `not_found`."""
+    remembers_requests: bool = False
+    """Whether `recall` answers. Such a store can tell restored data from data that is new."""
+    purges_atomically: bool = False
+    """Whether a purge that is cut short has done all or nothing. Such a purge is first tried
+    under a short time limit, together with other requests'."""
+    screens: bool = False
+    """Whether `screen` must pass before any store raises a fence, even if this one is down."""
+    search_every_seconds: float = 0
+    """The least time from the start of one `search_many` to the next."""
+    spans_tenants: bool = False
+    """Whether it honours `Target.every_tenant`. If not, it is refused unless no mapping minds."""
 
     def __init__(self, name: str, settings: S, context: StoreContext | None = None) -> None:
         self.name = name
@@ -180,25 +112,65 @@ class Store(ABC, Generic[S]):
         """What is left in place, and why, for the receipt."""
         return {}
 
+    def rules(self) -> str:
+        """A text that changes with what is deleted, but not with the store's address or login."""
+        section = self.settings.model_dump(
+            mode="json", exclude={*_ADDRESS, *_LOGIN}, exclude_defaults=True, fallback=str
+        )
+        return json.dumps([sorted(self.mappings()), sorted(self.kept()), section], sort_keys=True)
+
+    def address(self) -> str:
+        """Where the section says that the store is, less the login."""
+        parts = (getattr(self.settings, name, None) for name in _ADDRESS)
+        plain = (p.get_secret_value() if isinstance(p, SecretStr) else p for p in parts if p)
+        return " ".join(str(part).rpartition("@")[2] for part in plain)
+
+    async def place(self) -> str:
+        """What tells this store from every other, however its address is spelled."""
+        return self.address()
+
     def follows(self) -> Collection[str]:
         """Stores that this one's drain reads. They are drained before it and purged after it."""
         return ()
 
-    def guarded_database(self) -> Database | None:
-        """For a kind that uses Delenda's own guard, the database that holds its fences."""
+    def listings(self) -> Mapping[str, Listing]:
+        """By name, what a store that `follows` this one can read from it."""
+        return {}
+
+    def guarded_database(self) -> Any:
+        """Replaced by `recall`. The registry gives that to a plug-in that still answers here."""
         return None
 
     def validate(self, target: Target) -> None:
         """Raise TargetRefused if the target could not be told from someone else. No I/O."""
         return
 
+    async def doubts(self, targets: Sequence[Target]) -> list[str | None]:
+        """For each target, why its user ID cannot be anyone's here, or None. Must be quick."""
+        return [None] * len(targets)
+
+    def directory(self) -> Directory | None:
+        """The people's table, if `[person]` names this store and its kind can have one."""
+        return None
+
+    async def identifiers_in_use(self) -> AsyncIterator[list[Identifier]]:
+        """Pages of every value that it matches identifiers against, if it `remembers_requests`."""
+        yield []
+
     def not_applicable(self, target: Target) -> list[str]:
         """The mappings that the target is too narrow for."""
-        return [name for name, owners in self.mappings().items() if owners.select(target) is None]
+        return [name for name, owners in self.mappings().items() if not owners.applies(target)]
 
     def applies(self, target: Target) -> bool:
         mappings = self.mappings()
-        return not mappings or len(self.not_applicable(target)) < len(mappings)
+        if not mappings:
+            # A guest has no user ID, so a store that knows nothing of guests might take the tenant.
+            return target.kind != "identifier"
+        return len(self.not_applicable(target)) < len(mappings)
+
+    async def screen(self, job: Job) -> None:
+        """Raise StoreBlocked if a person must act first. No store has raised a fence yet."""
+        return
 
     async def fence(self, job: Job) -> None:
         """Refuse new writes. Also the place to raise StoreBlocked before anything is purged."""
@@ -220,6 +192,20 @@ class Store(ABC, Generic[S]):
         """Release this request's fence for good, even if it was never raised."""
         return
 
+    async def lift_identifiers(self, job: Job) -> None:
+        """Release the fences on identifiers, of this run and earlier ones, and keep the others.
+
+        The request has completed, so the job no longer has the identifiers.
+        """
+        return
+
+    async def recall(self, jobs: Sequence[Job]) -> list[Remembered | None]:
+        """What the store remembers of each job's request, or None if it never heard of it.
+
+        The record must be kept with the data, so that restoring a backup takes both back.
+        """
+        return [None] * len(jobs)
+
     async def preview(self, target: Target) -> StorePreview:
         """What a deletion would take. Changes nothing."""
         countable = self.evidence == "readback"
@@ -231,6 +217,34 @@ class Store(ABC, Generic[S]):
             kept=dict(self.kept()),
             countable=countable,
         )
+
+    async def preview_job(self, job: Job) -> StorePreview:
+        """What the engine calls. Override it where a preview needs more than the target."""
+        return await self.preview(job.target)
+
+    def searches(self, target: Target) -> bool:
+        """Whether, with `[person]`, the target's receipt must wait for `search_many`. No I/O."""
+        return False
+
+    async def search_many(self, jobs: Sequence[Job]) -> list[StoreBlocked | None]:
+        """Look everywhere, in one pass, for what these purged people left. Raise if that fails."""
+        return [None] * len(jobs)
+
+    async def preview_search(
+        self, targets: Sequence[Target], pages: int | None = None
+    ) -> list[list[Trace]]:
+        """What a search would find of each target after its purge. `pages` asks for a sample."""
+        return [[] for _ in targets]
+
+    async def map(self) -> StoreMap:
+        """How each part of the store is reached, and what becomes of it."""
+        rules = {
+            name: MapRule(fate="deleted", by=", ".join(sorted(owners.fields | owners.identifiers)))
+            for name, owners in self.mappings().items()
+        } or {self.name: MapRule(fate="deleted")}
+        rules |= {name: MapRule(fate="kept", detail=why) for name, why in self.kept().items()}
+        tables = [MapTable(name=name, rules=[rule]) for name, rule in rules.items()]
+        return StoreMap(name=self.name, tables=tables)
 
     async def check(self) -> list[Finding]:
         """What would stop a deletion here, or make it miss something. Raise if unreachable."""
@@ -257,6 +271,9 @@ class Store(ABC, Generic[S]):
 
     # A batch takes each step through these. Override them where one statement can serve many jobs.
 
+    async def screen_many(self, jobs: Sequence[Job]) -> Results[None]:
+        return await each(jobs, self.screen)
+
     async def fence_many(self, jobs: Sequence[Job]) -> Results[None]:
         return await each(jobs, self.fence)
 
@@ -272,24 +289,14 @@ class Store(ABC, Generic[S]):
     async def lift_many(self, jobs: Sequence[Job]) -> Results[None]:
         return await each(jobs, self.lift)
 
-
-async def each(jobs: Sequence[Job], step: Callable[[Job], Awaitable[T]]) -> Results[T]:
-    """Take a step for each job, a few at a time. One job's failure is its own."""
-    slots = asyncio.Semaphore(_JOBS_AT_ONCE)
-
-    async def attempt(job: Job) -> T | Exception:
-        async with slots:
-            try:
-                return await step(job)
-            except Exception as error:
-                return error
-
-    return list(await asyncio.gather(*map(attempt, jobs)))
+    async def lift_identifiers_many(self, jobs: Sequence[Job]) -> Results[None]:
+        return await each(jobs, self.lift_identifiers)
 
 
-def only(results: Results[T]) -> T:
-    """The result of a batch of one."""
-    (result,) = results
-    if isinstance(result, Exception):
-        raise result
-    return result
+def require_expressible(store: Store[Any], target: Target) -> None:
+    """Raise TargetRefused if the store would misread the target."""
+    mappings = store.mappings().values()
+    ignores_tenants = bool(mappings) and all(owners.any_tenant for owners in mappings)
+    if target.every_tenant and not (store.spans_tenants or ignores_tenants):
+        raise TargetRefused("it cannot delete a person from every tenant; name the tenant")
+    store.validate(target)

@@ -10,10 +10,13 @@ from uuid import uuid4
 
 from pydantic import AnyHttpUrl, Field, SecretStr, field_validator, model_validator
 
-from delenda.model.errors import Unavailable
+from delenda.model.codes import Code
+from delenda.model.config_file import IdentifierName
+from delenda.model.errors import ConfigError, Unavailable
 from delenda.model.owners import OwnerField, Owners
-from delenda.model.scope import Target
+from delenda.model.person import values_of
 from delenda.model.status import Finding
+from delenda.model.target import Target
 from delenda.stores.base import (
     Counts,
     Job,
@@ -25,7 +28,13 @@ from delenda.stores.base import (
     StoreSettings,
     StoreUnavailable,
 )
-from delenda.stores.webhooks import MAX_REPLY_BYTES, Reply, check_secret, post_signed
+from delenda.stores.kit.signed_http import (
+    MAX_REPLY_BYTES,
+    Reply,
+    check_secret,
+    post_signed,
+    secret_findings,
+)
 
 MAPPING = "items"
 
@@ -38,6 +47,8 @@ class HttpSettings(StoreSettings):
     secret: SecretStr
     readback: bool = True
     owners: list[OwnerField] | None = None
+    identifiers: tuple[IdentifierName, ...] = ()
+    """Those of the person's that are sent. A service that asks for none is not told of guests."""
     any_tenant: bool = False
     timeout_seconds: Annotated[float, Field(gt=0, le=3600)] = 30
 
@@ -59,7 +70,7 @@ class HttpSettings(StoreSettings):
         if self.owners is None and not self.any_tenant:
             return None
         fields: list[OwnerField] = ["user"] if self.owners is None else self.owners
-        return Owners.of(fields, any_tenant=self.any_tenant)
+        return Owners.of(fields, any_tenant=self.any_tenant, identifiers=self.identifiers)
 
 
 class HttpStore(Store[HttpSettings]):
@@ -72,6 +83,9 @@ class HttpStore(Store[HttpSettings]):
         super().__init__(name, settings, context)
         self.evidence = "readback" if settings.readback else "acknowledged"
         self._owners = settings.declared()
+        declared = self.context.person.identifiers if self.context.person else {}
+        for unknown in (name for name in settings.identifiers if name not in declared):
+            raise ConfigError(f"stores.{name}.identifiers: [person] does not declare {unknown}")
 
     def mappings(self) -> Mapping[str, Owners]:
         # A service that declares nothing fits configurations with and without tenants alike.
@@ -79,7 +93,9 @@ class HttpStore(Store[HttpSettings]):
 
     def applies(self, target: Target) -> bool:
         if self._owners:
-            return self._owners.select(target) is not None
+            return self._owners.applies(target)
+        if target.kind == "identifier":
+            return bool(self.settings.identifiers)
         # It may read nothing but `user`, and would then take a thread for its whole user; or
         # take a missing user for the whole tenant.
         return target.kind in ("tenant", "user") or (
@@ -90,6 +106,8 @@ class HttpStore(Store[HttpSettings]):
         return [] if self.applies(target) else [MAPPING]
 
     async def purge(self, job: Job) -> Purged:
+        if self._names_nobody(job.target):
+            return Purged({MAPPING: 0})
         await job.confirm()
         key = json.dumps([self.name, job.operation_id, job.round]).encode()
         reply = await self._call("purge", job, hashlib.sha256(key).hexdigest()[:32])
@@ -99,11 +117,13 @@ class HttpStore(Store[HttpSettings]):
 
     async def readback(self, job: Job) -> Counts:
         if not self.settings.readback:
-            raise StoreBlocked("NO_READBACK", "this service cannot be read back; use ack")
+            raise StoreBlocked(Code.NO_READBACK, "this service cannot be read back; use ack")
+        if self._names_nobody(job.target):
+            return {MAPPING: 0}
         return {MAPPING: _count(await self._read(job), "readback", "remaining")}
 
     async def check(self) -> list[Finding]:
-        findings = []
+        findings = secret_findings(self.settings.secret, self.name)
         url = self.settings.url
         if url.scheme == "http" and url.host not in _LOOPBACK:
             message = "people's IDs travel unencrypted and replies can be forged; use https"
@@ -121,9 +141,18 @@ class HttpStore(Store[HttpSettings]):
             )
         return findings
 
+    def _identifiers(self, target: Target) -> dict[str, list[str]]:
+        return {name: values_of(target.identifiers, name) for name in self.settings.identifiers}
+
+    def _names_nobody(self, target: Target) -> bool:
+        """Whether it is a guest of whom the service could be told nothing, as in a recheck."""
+        return target.kind == "identifier" and not any(self._identifiers(target).values())
+
     def _probe(self) -> Job:
         nobody = f"delenda-check-{uuid4()}"
-        knows_users = self._owners is None or "user" in self._owners.fields
+        knows_users = (
+            self._owners is None or "user" in self._owners.fields or bool(self.settings.identifiers)
+        )
         target = Target.for_user(nobody) if knows_users else Target.for_tenant(nobody)
         return Job(target=target, operation_id=nobody, round=0)
 
@@ -143,6 +172,7 @@ class HttpStore(Store[HttpSettings]):
                 "user": target.user,
                 "thread": target.thread,
                 "source": target.source,
+                **({"identifiers": self._identifiers(target)} if self.settings.identifiers else {}),
             },
         }
         try:
@@ -163,7 +193,7 @@ def _count(reply: Reply, action: str, key: str) -> int:
         raise _trouble(reply, action)
     if reply.body is None:
         raise StoreBlocked(
-            "HTTP_BAD_REPLY",
+            Code.HTTP_BAD_REPLY,
             f"the reply to /{action} is over {MAX_REPLY_BYTES:,} bytes; send only the count",
         )
     try:
@@ -176,7 +206,7 @@ def _count(reply: Reply, action: str, key: str) -> int:
     if len(values) == 1 and type(values[0]) is int and 0 <= values[0] <= _MAX_COUNT:
         return values[0]
     raise StoreBlocked(
-        "HTTP_BAD_REPLY",
+        Code.HTTP_BAD_REPLY,
         f'the reply to /{action} is not {{"{key}": n}} with a whole number n; fix the service',
     )
 
@@ -187,14 +217,19 @@ def _trouble(reply: Reply, action: str) -> StoreError:
         return StoreUnavailable(f"{answered}; see its own log", retry_after=reply.retry_after)
     if reply.status in (401, 403):
         return StoreBlocked(
-            "HTTP_UNAUTHORIZED", f"{answered}; check that both sides have the same secret and time"
+            Code.HTTP_UNAUTHORIZED,
+            f"{answered}; check that both sides have the same secret and time",
         )
     if 300 <= reply.status < 400:
         return StoreBlocked(
-            "HTTP_REDIRECT", f"{answered}, and redirects are not followed; set url to the new place"
+            Code.HTTP_REDIRECT,
+            f"{answered}, and redirects are not followed; set url to the new place",
         )
     if reply.status >= 400:
         return StoreBlocked(
-            "HTTP_REFUSED", f"{answered}, which proves nothing; check url, owners and its own log"
+            Code.HTTP_REFUSED,
+            f"{answered}, which proves nothing; check url, owners and its own log",
         )
-    return StoreBlocked("HTTP_BAD_REPLY", f"{answered}, not with 200 and a count; fix the service")
+    return StoreBlocked(
+        Code.HTTP_BAD_REPLY, f"{answered}, not with 200 and a count; fix the service"
+    )

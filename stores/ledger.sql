@@ -4,6 +4,11 @@ SELECT * FROM delenda.memory_purge_targets($1)
 -- name: readback
 SELECT * FROM delenda.memory_readback($1)
 
+-- name: in_every_tenant
+-- For the path */user/, that user's path in each tenant where they have a scope.
+SELECT DISTINCT substring(path FROM '^[^/]*/[^/]*/') FROM delenda.memory_scopes
+WHERE split_part(path, '/', 2) = split_part($1, '/', 2)
+
 -- name: park
 -- A locked job is being worked on. It meets the fence, and parks itself.
 UPDATE delenda.memory_jobs SET state = 'parked' WHERE id = ANY (ARRAY(

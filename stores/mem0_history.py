@@ -9,18 +9,17 @@ from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, closing
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
 from urllib.parse import unquote
 
 from pydantic import Field
 
-from delenda.ledger.sql import queries
+from delenda.database.sql import queries
+from delenda.model.codes import Code
 from delenda.model.errors import ConfigError
-from delenda.model.owners import OWNER_FIELDS, OwnerField, Owners
-from delenda.model.scope import Target
+from delenda.model.owners import OwnerField, Owners
 from delenda.model.status import Finding
-from delenda.stores.base import Counts, Job, Purged, Store, StoreBlocked, StoreSettings
-from delenda.stores.sqlite_file import Session
+from delenda.stores.base import Counts, Job, Listing, Purged, Store, StoreBlocked, StoreSettings
+from delenda.stores.kit.sqlite_file import Session
 
 SQL = queries(__file__)
 
@@ -30,15 +29,6 @@ _NOTE = "memory_ids"
 _SESSION_KEYS = ("agent_id", "run_id", "user_id")
 _NEXT_KEY = re.compile(f"&(?=(?:{'|'.join(_SESSION_KEYS)})=)")
 _UNESCAPED = re.compile(r"[&=]|%(?!25|26|3D)")
-
-
-@runtime_checkable
-class _Vectors(Protocol):
-    settings: Any
-
-    def mem0_owners(self) -> Owners | None: ...
-
-    def mem0_memory_ids(self, target: Target) -> AsyncIterator[list[str]]: ...
 
 
 class Mem0HistorySettings(StoreSettings):
@@ -56,9 +46,7 @@ class Mem0HistoryStore(Store[Mem0HistorySettings]):
         return (self.settings.vectors,)
 
     def mappings(self) -> Mapping[str, Owners]:
-        vectors = self._vectors.mem0_owners()
-        if vectors is None:
-            raise self._no_vectors()
+        vectors = self._memories.owners
         any_tenant = self.settings.any_tenant or vectors.any_tenant
         messages = Owners.of(self._keys, any_tenant=any_tenant and "tenant" not in self._keys)
         return {HISTORY: vectors, MESSAGES: messages}
@@ -108,17 +96,20 @@ class Mem0HistoryStore(Store[Mem0HistorySettings]):
         ]
 
     @cached_property
-    def _vectors(self) -> _Vectors:
+    def _listings(self) -> Mapping[str, Listing]:
         vectors = self.context.peers.get(self.settings.vectors)
-        if not isinstance(vectors, _Vectors) or vectors.mem0_owners() is None:
-            raise self._no_vectors()
-        return vectors
+        return vectors.listings() if vectors else {}
 
-    def _no_vectors(self) -> ConfigError:
-        return ConfigError(
-            f"stores.{self.name}.vectors must name a postgres store with the mem0 preset, "
-            "or a qdrant store whose collections are mapped alike"
-        )
+    @cached_property
+    def _memories(self) -> Listing:
+        """One of the collections of memories, which must all record their owners alike."""
+        found = [each for name, each in self._listings.items() if not name.endswith("_entities")]
+        if not found or any((f.owners, f.keys) != (found[0].owners, found[0].keys) for f in found):
+            raise ConfigError(
+                f"stores.{self.name}.vectors must name a postgres store with the mem0 preset, "
+                "or a qdrant store whose collections are mapped alike"
+            )
+        return found[0]
 
     @cached_property
     def _keys(self) -> dict[OwnerField, str]:
@@ -126,16 +117,9 @@ class Mem0HistoryStore(Store[Mem0HistorySettings]):
 
         They are taken from the vectors' mapping, so that the two cannot mean different people.
         """
-        settings = self._vectors.settings
-        if hasattr(settings, "presets"):
-            sections = [settings.presets.mem0]
-        else:
-            sections = [s for n, s in settings.collections.items() if not n.endswith("_entities")]
-        first, *others = ({f: getattr(s, f, None) for f in OWNER_FIELDS} for s in sections)
-        if any(other != first for other in others):
-            raise self._no_vectors()
-        keys = {field: str(key) for field, key in first.items() if key in _SESSION_KEYS}
-        if not keys or (first["user"] and "user" not in keys):
+        mapped = self._memories.keys
+        keys = {field: key for field, key in mapped.items() if key in _SESSION_KEYS}
+        if not keys or ("user" in mapped and "user" not in keys):
             raise ConfigError(
                 f"stores.{self.name} cannot tell whose messages are; in stores."
                 f"{self.settings.vectors}, map the user to one of {', '.join(_SESSION_KEYS)}"
@@ -144,8 +128,9 @@ class Mem0HistoryStore(Store[Mem0HistorySettings]):
 
     async def _note_memories(self, job: Job) -> None:
         if self.mappings()[HISTORY].select(job.target):
-            async for ids in self._vectors.mem0_memory_ids(job.target):
-                await job.notes.add(_NOTE, ids)
+            for listing in self._listings.values():
+                async for ids in listing.ids(job.target):
+                    await job.notes.add(_NOTE, ids)
 
     @asynccontextmanager
     async def _session(self) -> AsyncIterator[Session]:
@@ -174,7 +159,7 @@ class Mem0HistoryStore(Store[Mem0HistorySettings]):
 def _prepare(db: sqlite3.Connection) -> None:
     if db.execute(SQL["tables"]).fetchone() != (2,):
         raise StoreBlocked(
-            "MEM0_TABLES_MISSING",
+            Code.MEM0_TABLES_MISSING,
             "the file lacks mem0's history or messages table; set path to its history_db_path",
         )
     db.executescript(SQL["prepare"])

@@ -2,7 +2,6 @@
 SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name IN ('history', 'messages')
 
 -- name: prepare
-PRAGMA secure_delete = ON;
 CREATE TEMP TABLE memories (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TEMP TABLE found (mapping TEXT, id TEXT, PRIMARY KEY (mapping, id)) WITHOUT ROWID;
 

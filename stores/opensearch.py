@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, Self
 
 # Without this, opensearch-py imports but has no async client, and the extra would go unnamed.
@@ -13,9 +15,10 @@ import aiohttp  # noqa: F401
 from opensearchpy import AsyncOpenSearch, exceptions
 from pydantic import Field, SecretStr, field_validator, model_validator
 
+from delenda.model.codes import Code
 from delenda.model.owners import Owners
-from delenda.model.scope import MAX_ID_LENGTH, Target
 from delenda.model.status import Finding
+from delenda.model.target import MAX_ID_LENGTH, Target
 from delenda.stores.base import (
     Counts,
     Job,
@@ -26,13 +29,20 @@ from delenda.stores.base import (
     StoreSettings,
     StoreUnavailable,
 )
-from delenda.stores.fields import OwnerFields, Wanted, require_sole_owner
+from delenda.stores.kit.owner_fields import (
+    AnyCase,
+    OwnerFields,
+    Wanted,
+    require_not_held,
+    require_sole_owner,
+)
 
 Json = Mapping[str, Any]
 
 # Closed and hidden indexes hold data too, and a name that matches nothing proves nothing.
 _EVERY_INDEX = {"expand_wildcards": "all", "allow_no_indices": "false"}
 _SAMPLE = 100
+_OLDEST = (2, 8)
 
 
 class OpenSearchSettings(StoreSettings):
@@ -62,6 +72,7 @@ class OpenSearchSettings(StoreSettings):
 
 class OpenSearchStore(Store[OpenSearchSettings]):
     Settings = OpenSearchSettings
+    spans_tenants = True
     page_size = 1000
 
     @cached_property
@@ -85,18 +96,31 @@ class OpenSearchStore(Store[OpenSearchSettings]):
             with _explained(name):
                 await self._query(name, wanted)
 
+    async def drain(self, job: Job) -> None:
+        async def count(name: str, wanted: Wanted) -> int:
+            with _explained(name):
+                return await self._count(name, await self._query(name, wanted))
+
+        for name, fields in self.settings.indexes.items():
+            await require_not_held(name, fields, job, partial(count, name))
+
     async def purge(self, job: Job) -> Purged:
-        counts = {}
+        await self.drain(job)
+        counts: Counter[str] = Counter()
         for name, wanted in self._wanted(job.target):
             with _explained(name):
-                counts[name] = await self._purge(name, wanted, job)
-        return Purged(counts)
+                counts[name] += await self._purge(name, wanted, job)
+        return Purged(dict(counts))
 
     async def readback(self, job: Job) -> Counts:
-        counts = {}
+        queries: dict[str, list[Json]] = {}
         for name, wanted in self._wanted(job.target):
             with _explained(name):
-                counts[name] = await self._count(name, await self._query(name, wanted))
+                queries.setdefault(name, []).append(await self._query(name, wanted))
+        counts = {}
+        for name, ways in queries.items():
+            with _explained(name):
+                counts[name] = await self._count(name, {"bool": {"should": ways}})
         return counts
 
     async def check(self) -> list[Finding]:
@@ -104,7 +128,8 @@ class OpenSearchStore(Store[OpenSearchSettings]):
         for name, fields in self.settings.indexes.items():
             try:
                 with _explained(name):
-                    query = await self._query(name, dict.fromkeys(fields.paths.values(), "x"))
+                    paths = [*fields.paths.values(), *fields.identifiers.values()]
+                    query = await self._query(name, dict.fromkeys(paths, "x"))
                     await self._count(name, query)
             except StoreBlocked as blocked:
                 findings.append(
@@ -119,8 +144,8 @@ class OpenSearchStore(Store[OpenSearchSettings]):
             await client.close()
 
     def _wanted(self, target: Target) -> list[tuple[str, Wanted]]:
-        pairs = ((name, fields.wanted(target)) for name, fields in self.settings.indexes.items())
-        return [(name, wanted) for name, wanted in pairs if wanted]
+        indexes = self.settings.indexes.items()
+        return [(name, wanted) for name, fields in indexes for wanted in fields.wanted(target)]
 
     async def _purge(self, name: str, wanted: Wanted, job: Job) -> int:
         """Each deletion names the very write that was listed, so a later one is never taken.
@@ -180,7 +205,12 @@ class OpenSearchStore(Store[OpenSearchSettings]):
             # An index's default search pipeline can filter the query, or rewrite the hits.
             "search_pipeline": "_none",
         }
-        reply = await self._client.search(index=name, body=body, params=whole)
+        try:
+            reply = await self._client.search(index=name, body=body, params=whole)
+        except exceptions.RequestError as error:
+            if error.error == "illegal_argument_exception":
+                await self._require_version()
+            raise
         shards = reply["_shards"]
         if reply["timed_out"] or shards["failed"] or shards["successful"] < shards["total"]:
             raise _partial(name)
@@ -188,6 +218,22 @@ class OpenSearchStore(Store[OpenSearchSettings]):
             raise _missing(name)
         hits: Json = reply["hits"]
         return hits
+
+    async def _require_version(self) -> None:
+        """Asked only after a refusal: AWS's compatibility mode makes any version say 7.10."""
+        try:
+            version = (await self._client.info())["version"]
+        except exceptions.TransportError:
+            return  # It takes a right that a deletion does not.
+        number = tuple(map(int, re.findall(r"\d+", version["number"])[:2]))
+        ours = version.get("distribution") == "opensearch"
+        if not ours or number < _OLDEST:
+            raise StoreBlocked(
+                Code.OPENSEARCH_REJECTED,
+                f"this server refused a search, and says that it is "
+                f"{'OpenSearch' if ours else 'Elasticsearch'} {'.'.join(map(str, number))}; "
+                f"Delenda needs OpenSearch {'.'.join(map(str, _OLDEST))} or later",
+            )
 
     async def _indexes(self, name: str) -> Json:
         reply = await self._client.indices.get_mapping(index=name, params=dict(_EVERY_INDEX))
@@ -214,7 +260,7 @@ class OpenSearchStore(Store[OpenSearchSettings]):
         )
         if any(value for hit in hits["hits"] for value in hit.get("fields", {}).get(path, [])):
             raise StoreBlocked(
-                "OPENSEARCH_FIELD_NOT_EXACT",
+                Code.OPENSEARCH_FIELD_NOT_EXACT,
                 f"in {name}, some documents' {path} is not indexed, as when a field is mapped "
                 "after they were written; reindex them",
             )
@@ -234,27 +280,40 @@ class OpenSearchStore(Store[OpenSearchSettings]):
                     unmapped.append(index)
                     continue
                 if fault := _fault(field, parent, value):
-                    raise StoreBlocked("OPENSEARCH_FIELD_NOT_EXACT", f"in {name}, {path} {fault}")
+                    raise StoreBlocked(
+                        Code.OPENSEARCH_FIELD_NOT_EXACT, f"in {name}, {path} {fault}"
+                    )
                 presence.add(parent or path)
             # An index gets its dynamic mapping with its first document.
             if unmapped and await self._count(name, {"terms": {"_index": unmapped}}):
                 raise StoreBlocked(
-                    "OWNER_FIELD_MISSING",
+                    Code.OWNER_FIELD_MISSING,
                     f"an index of {name} has documents but no field {path}; correct the field's "
                     "name, or map it as a keyword and reindex",
                 )
             for parent in presence - {path}:
                 if value and await self._count(name, _only_in(parent, path, value)):
                     raise StoreBlocked(
-                        "OPENSEARCH_FIELD_NOT_EXACT",
+                        Code.OPENSEARCH_FIELD_NOT_EXACT,
                         f"in {name}, documents that may be the target's have {parent} but not "
                         f"{path}, as when a field is mapped after they were written; reindex them",
                     )
-            exact = {"term": {path: value or ""}}
+            exact = _equals(path, value or "")
             absent = {"bool": {"must_not": [{"exists": {"field": p}} for p in sorted(presence)]}}
             await self._require_indexed(name, path, absent, _SAMPLE)
             filters.append(exact if value else {"bool": {"should": [exact, absent]}})
         return {"bool": {"filter": filters}}
+
+
+def _equals(path: str, value: str) -> Json:
+    """OpenSearch ignores the case of ASCII letters only, so others are spelled out: `(é|É)`."""
+    if not isinstance(value, AnyCase):
+        return {"term": {path: value}}
+    if value.isascii():
+        return {"term": {path: {"value": value, "case_insensitive": True}}}
+    letters = ([s if s[0].isalnum() else f"\\{s}" for s in each] for each in value.letters())
+    pattern = "".join(f"({'|'.join(each)})" for each in letters)
+    return {"regexp": {path: {"value": pattern, "flags": "NONE"}}}
 
 
 def _field(mapping: Json, path: str) -> tuple[Json | None, str | None]:
@@ -317,7 +376,7 @@ def _deletion(hit: Json) -> Json:
 
 def _missing(name: str) -> StoreBlocked:
     return StoreBlocked(
-        "OPENSEARCH_INDEX_MISSING", f"no index matches {name}; correct the name, or create it"
+        Code.OPENSEARCH_INDEX_MISSING, f"no index matches {name}; correct the name, or create it"
     )
 
 
@@ -330,19 +389,20 @@ def _explain(name: str, status: int | str, kind: object) -> StoreError:
         return _missing(name)
     if kind in ("index_closed_exception", "cluster_block_exception") and status != 503:
         return StoreBlocked(
-            "OPENSEARCH_INDEX_LOCKED",
+            Code.OPENSEARCH_INDEX_LOCKED,
             f"an index of {name} is closed or read-only; open it, or lift its block",
         )
     if status in (401, 403):
         return StoreBlocked(
-            "ACCESS_DENIED", f"OpenSearch refused our user on {name}; check the login and its role"
+            Code.ACCESS_DENIED,
+            f"OpenSearch refused our user on {name}; check the login and its role",
         )
     if not isinstance(status, int):
         return StoreUnavailable("OpenSearch did not answer; is it up, and its certificate trusted?")
     if status >= 500 or status in (408, 429):
         return StoreUnavailable(f"OpenSearch answered {status} for {name}; see its health")
     return StoreBlocked(
-        "OPENSEARCH_REJECTED", f"OpenSearch answered {status} for {name}; see its log"
+        Code.OPENSEARCH_REJECTED, f"OpenSearch answered {status} for {name}; see its log"
     )
 
 
@@ -353,4 +413,6 @@ def _explained(name: str) -> Iterator[None]:
     except exceptions.TransportError as error:
         raise _explain(name, error.status_code, error.error) from None
     except exceptions.ImproperlyConfigured:
-        raise StoreBlocked("CONFIG_INVALID", "ca_file cannot be read; correct its path") from None
+        raise StoreBlocked(
+            Code.CONFIG_INVALID, "ca_file cannot be read; correct its path"
+        ) from None

@@ -23,13 +23,13 @@ from protoprompt.api import (
 )
 from pydantic import Field, SecretStr, model_validator
 
-from delenda.ledger.database import CONNECT_SECONDS
-from delenda.ledger.sql import identifier
+from delenda.database.sql import identifier
+from delenda.database.url import CONNECT_SECONDS
+from delenda.model.codes import Code
 from delenda.model.errors import ConfigError
 from delenda.model.owners import OwnerField, Owners
-from delenda.model.scope import DEFAULT_TENANT, Target
 from delenda.model.status import Finding
-from delenda.stores import sqlite_file
+from delenda.model.target import DEFAULT_TENANT, Target
 from delenda.stores.base import (
     Counts,
     Job,
@@ -40,6 +40,7 @@ from delenda.stores.base import (
     StoreSettings,
     StoreUnavailable,
 )
+from delenda.stores.kit import sqlite_file
 
 T = TypeVar("T")
 
@@ -135,7 +136,7 @@ class ProtopromptStore(Store[ProtopromptSettings]):
         return [
             Finding(
                 level="warning" if named else "error",
-                code="PROTOPROMPT_TENANCY",
+                code=Code.PROTOPROMPT_TENANCY,
                 store=self.name,
                 message=message,
             )
@@ -162,7 +163,7 @@ class ProtopromptStore(Store[ProtopromptSettings]):
                 return False
             if has["tenant"] != target.tenant and not self._owners.any_tenant:
                 raise StoreBlocked(
-                    "PROTOPROMPT_TENANCY",
+                    Code.PROTOPROMPT_TENANCY,
                     "this user ID also has scopes in a tenant, and may be someone else there; "
                     "remove tenants = false, or set any_tenant = true",
                 )
@@ -202,14 +203,14 @@ class ProtopromptStore(Store[ProtopromptSettings]):
                     return work()
             except LedgerNotReadyError:
                 raise StoreBlocked(
-                    "PROTOPROMPT_NOT_SET_UP",
+                    Code.PROTOPROMPT_NOT_SET_UP,
                     "there is no protoprompt ledger here; check path, or url and schema",
                 ) from None
             except LedgerConflictError:
                 raise StoreUnavailable("protoprompt's ledger is busy with other writers") from None
             except (LedgerError, ValueError, TypeError):
                 raise StoreBlocked(
-                    "PROTOPROMPT_REJECTED",
+                    Code.PROTOPROMPT_REJECTED,
                     "protoprompt rejects its schema or these rows; its dry_run_setup() and "
                     "payload_readback() say why",
                 ) from None
@@ -225,7 +226,10 @@ class _Sqlite:
 
     def ledger(self) -> SqliteMemoryLedger:
         sqlite_file.require_file(self._path)
-        return SqliteMemoryLedger(str(self._path.absolute()))
+        ledger = SqliteMemoryLedger(str(self._path.absolute()))
+        # The setting belongs to the connection, which protoprompt has no public way to reach.
+        sqlite_file.overwrite_deleted(ledger._conn)
+        return ledger
 
     @contextmanager
     def scope_rows(self) -> Iterator[Iterator[Any]]:
@@ -264,7 +268,7 @@ class _Postgres:
             yield
         except psycopg.errors.InsufficientPrivilege:
             raise StoreBlocked(
-                "ACCESS_DENIED", "give the role in url the rights that the host's own role has"
+                Code.ACCESS_DENIED, "give the role in url the rights that the host's own role has"
             ) from None
         except (psycopg.OperationalError, psycopg.InterfaceError) as error:
             raise StoreUnavailable(

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import re
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -16,12 +16,14 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
+from delenda.model.codes import Code
 from delenda.model.owners import Owners
-from delenda.model.scope import Target
 from delenda.model.status import Finding
+from delenda.model.target import Target
 from delenda.stores.base import (
     Counts,
     Job,
+    Listing,
     Purged,
     Store,
     StoreBlocked,
@@ -30,14 +32,27 @@ from delenda.stores.base import (
     StoreSettings,
     StoreUnavailable,
 )
-from delenda.stores.fields import OwnerFields, Wanted, require_sole_owner
+from delenda.stores.kit.owner_fields import (
+    AnyCase,
+    OwnerFields,
+    Wanted,
+    matches,
+    require_not_held,
+    require_sole_owner,
+)
+from delenda.stores.kit.qdrant_collection import Collection, empty
 
 T = TypeVar("T")
 
 _PAGE = 1000
 # Each call in local mode loads the whole folder, so small pages would save nothing and cost much.
 _LOCAL_PAGE = 20_000
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
+# The server's text may quote a filter, so only these words of it are looked for.
+_STRICT_MODE = {
+    b"Index required": "it needs a payload index on each owner field",
+    b"Filter condition limit": "raise its filter_max_conditions",
+    b"tenant": "it needs a filter on its tenant key, which this target or mapping lacks",
+}
 
 
 class CollectionSettings(OwnerFields):
@@ -65,13 +80,16 @@ class QdrantSettings(StoreSettings):
 
 @dataclass(frozen=True)
 class _Query:
-    collection: str
+    collection: Collection
     wanted: Wanted
     filter: models.Filter
+    for_deleting: models.Filter
+    """The same, less any spelling that strict mode allows in a read alone."""
 
 
 class QdrantStore(Store[QdrantSettings]):
     Settings = QdrantSettings
+    spans_tenants = True
 
     def __init__(
         self, name: str, settings: QdrantSettings, context: StoreContext | None = None
@@ -86,25 +104,45 @@ class QdrantStore(Store[QdrantSettings]):
 
     async def fence(self, job: Job) -> None:
         # Payloads have no schema, so a misspelt key would read back as empty.
-        for query in await self._queries(job.target):
-            fields = self.settings.collections[query.collection]
-            for path in (fields.tenant, fields.user):
-                if path and query.wanted.get(path) and await self._lacks(query.collection, path):
-                    raise StoreBlocked("OWNER_FIELD_MISSING", _no_such_key(query.collection, path))
+        for name, fields in self.settings.collections.items():
+            used = {path for way in fields.wanted(job.target) for path, id_ in way.items() if id_}
+            if used and (collection := await self._describe(name)):
+                for filtered in {path for way in fields.wanted(job.target) for path in way}:
+                    collection.require_index(filtered)
+                for path in (fields.tenant, fields.user, *fields.identifiers.values()):
+                    if path and path in used and await self._lacks(name, path):
+                        raise StoreBlocked(Code.OWNER_FIELD_MISSING, _no_such_key(name, path))
+
+    async def drain(self, job: Job) -> None:
+        async def count(name: str, wanted: Wanted) -> int:
+            collection = await self._describe(name)
+            return await self._count([await self._query(collection, wanted)]) if collection else 0
+
+        for name, fields in self.settings.collections.items():
+            await require_not_held(name, fields, job, partial(count, name))
 
     async def purge(self, job: Job) -> Purged:
+        await self.drain(job)
         counts = self._zeros(job.target)
-        for query in await self._queries(job.target):
-            async for ids in self._pages(query):
-                await job.confirm()
-                await self._delete(query, ids)
-                counts[query.collection] += len(ids)
+        for query in [query for name in counts for query in await self._queries(name, job.target)]:
+            async for points in self._pages(query):
+                for shard_key in {point.shard_key for point in points}:
+                    await job.confirm()
+                    ids = [point.id for point in points if point.shard_key == shard_key]
+                    await self._delete(query, ids, shard_key)
+                counts[query.collection.name] += len(points)
         return Purged(counts)
 
     async def readback(self, job: Job) -> Counts:
         counts = self._zeros(job.target)
-        for query in await self._queries(job.target):
-            counts[query.collection] = await self._count(query.collection, query.filter)
+        for name in counts:
+            if queries := await self._queries(name, job.target):
+                counts[name] = await self._count(queries)
+                if not counts[name]:
+                    queries[0].collection.require_all_visible()
+            for query in queries:
+                for path, id_ in query.wanted.items():
+                    job.statements.extend(query.collection.unmatched(path, id_))
         return counts
 
     async def check(self) -> list[Finding]:
@@ -129,51 +167,77 @@ class QdrantStore(Store[QdrantSettings]):
 
         await asyncio.to_thread(close_when_idle)
 
-    def mem0_owners(self) -> Owners | None:
-        """What mem0's memories here are kept by, or None if the collections disagree."""
-        kinds = {o for name, o in self.mappings().items() if not name.endswith("_entities")}
-        return kinds.pop() if len(kinds) == 1 else None
+    def listings(self) -> Mapping[str, Listing]:
+        return {
+            name: Listing(fields.owners, fields.paths, partial(self._ids, name))
+            for name, fields in self.settings.collections.items()
+            if not fields.identifiers
+        }
 
-    async def mem0_memory_ids(self, target: Target) -> AsyncIterator[list[str]]:
-        """Pages of the target's point IDs, which are mem0's memory IDs."""
-        for query in await self._queries(target):
-            async for ids in self._pages(query):
-                for start in range(0, len(ids), _PAGE):
-                    yield [str(id_) for id_ in ids[start : start + _PAGE]]
+    async def _ids(self, collection: str, target: Target) -> AsyncIterator[list[str]]:
+        for query in await self._queries(collection, target):
+            query.collection.require_all_visible()
+            async for points in self._pages(query):
+                for start in range(0, len(points), _PAGE):
+                    yield [str(point.id) for point in points[start : start + _PAGE]]
 
     def _zeros(self, target: Target) -> Counts:
-        return {name: 0 for name, owners in self.mappings().items() if owners.select(target)}
+        return {name: 0 for name, owners in self.mappings().items() if owners.applies(target)}
 
-    async def _queries(self, target: Target) -> list[_Query]:
-        queries = []
-        for name, fields in self.settings.collections.items():
-            if (wanted := fields.wanted(target)) and (info := await self._describe(name)):
-                must: list[Any] = [_condition(path, id_, info) for path, id_ in wanted.items()]
-                queries.append(_Query(name, wanted, models.Filter(must=must)))
-        return queries
+    async def _queries(self, name: str, target: Target) -> list[_Query]:
+        ways = self.settings.collections[name].wanted(target)
+        if not ways or not (collection := await self._describe(name)):
+            return []
+        return [await self._query(collection, wanted) for wanted in ways]
 
-    async def _describe(self, name: str) -> models.CollectionInfo | None:
+    async def _query(self, collection: Collection, wanted: Wanted) -> _Query:
+        exact = {path: id_ for path, id_ in wanted.items() if not isinstance(id_, AnyCase)}
+        reading = [collection.condition(path, id_) for path, id_ in exact.items()]
+        deleting = [collection.condition(path, id_, deleting=True) for path, id_ in exact.items()]
+        for path, value in wanted.items():
+            if isinstance(value, AnyCase):
+                casings = await self._casings(collection, path, value, models.Filter(must=reading))
+                for must in (reading, deleting):
+                    either = [
+                        collection.condition(path, c, deleting=must is deleting) for c in casings
+                    ]
+                    must.append(models.Filter(should=either))
+        return _Query(collection, wanted, models.Filter(must=reading), models.Filter(must=deleting))
+
+    async def _casings(
+        self, collection: Collection, path: str, value: AnyCase, among: models.Filter
+    ) -> set[str]:
+        """Qdrant matches only exact text, so the field is read to learn how points spell this."""
+        found = {str(value)}
+        async for points in self._scroll(collection, among, [path]):
+            spelled = (each for point in points for each in _values(point.payload, path))
+            found.update(str(each) for each in spelled if matches(each, value))
+        return found
+
+    async def _describe(self, name: str) -> Collection | None:
         info = await self._call(
             lambda client: client.get_collection(name) if client.collection_exists(name) else None
         )
         if info is None and not self.settings.collections[name].optional:
             raise StoreBlocked(
-                "QDRANT_COLLECTION_MISSING",
+                Code.QDRANT_COLLECTION_MISSING,
                 f"there is no collection {name}; correct the name, or set optional = true "
                 "if the host creates it on first use",
             )
-        return info
+        return Collection(name, info) if info else None
 
     async def _check(self, name: str) -> list[Finding]:
-        if not await self._describe(name):
+        if not (collection := await self._describe(name)):
             return []
         findings = []
-        for field, path in self.settings.collections[name].paths.items():
+        fields = self.settings.collections[name]
+        for field, path in [*fields.paths.items(), *fields.identifiers.items()]:
+            collection.require_index(path)
             if await self._lacks(name, path):
                 findings.append(
                     Finding(
-                        level="error" if field in ("tenant", "user") else "warning",
-                        code="OWNER_FIELD_MISSING",
+                        level="warning" if field in ("thread", "source") else "error",
+                        code=Code.OWNER_FIELD_MISSING,
                         store=self.name,
                         message=_no_such_key(name, path),
                     )
@@ -190,45 +254,54 @@ class QdrantStore(Store[QdrantSettings]):
             return (
                 path not in client.get_collection(name).payload_schema
                 and any_point(None)
-                and not any_point(models.Filter(must_not=[_empty(path)]))
+                and not any_point(models.Filter(must_not=[empty(path)]))
             )
 
         return await self._call(lacks)
 
-    async def _count(self, name: str, among: models.Filter) -> int:
-        return (await self._call(lambda client: client.count(name, among, exact=True))).count
+    async def _count(self, queries: Sequence[_Query]) -> int:
+        collection, ways = queries[0].collection, [query.filter for query in queries]
+        among = ways[0] if len(ways) == 1 else models.Filter(should=[*ways])
+        if not collection.counts_exactly:
+            return sum([len(points) async for points in self._scroll(collection, among, [])])
+        return (await self._call(lambda c: c.count(collection.name, among, exact=True))).count
 
-    async def _pages(self, query: _Query) -> AsyncIterator[list[Any]]:
+    async def _pages(self, query: _Query) -> AsyncIterator[list[models.Record]]:
+        name = query.collection.name
+        async for points in self._scroll(query.collection, query.filter, list(query.wanted)):
+            for point in points:
+                for path, id_ in query.wanted.items():
+                    require_sole_owner(name, path, _values(point.payload, path), id_)
+            yield points
+
+    async def _scroll(
+        self, collection: Collection, among: models.Filter, paths: list[str]
+    ) -> AsyncIterator[list[models.Record]]:
         offset: Any = None
+        limit = collection.page(self.page_size)
 
         def scroll(client: QdrantClient) -> tuple[list[models.Record], Any]:
             return client.scroll(
-                query.collection,
-                query.filter,
-                limit=self.page_size,
-                offset=offset,
-                with_payload=list(query.wanted),
+                collection.name, among, limit=limit, offset=offset, with_payload=paths or False
             )
 
         while True:
             points, offset = await self._call(scroll)
-            for point in points:
-                for path, id_ in query.wanted.items():
-                    require_sole_owner(query.collection, path, _values(point.payload, path), id_)
             if points:
-                yield [point.id for point in points]
+                yield points
             if offset is None:
                 return
 
-    async def _delete(self, query: _Query, ids: list[Any]) -> None:
+    async def _delete(self, query: _Query, ids: list[Any], shard_key: str | int | None) -> None:
         # By ID, so that points written since the listing stay; by owner, in case an ID was reused.
-        listed = models.Filter(must=[models.HasIdCondition(has_id=ids), query.filter])
+        listed = models.Filter(must=[models.HasIdCondition(has_id=ids), query.for_deleting])
         result = await self._call(
             lambda client: client.delete(
-                query.collection,
+                query.collection.name,
                 models.FilterSelector(filter=listed),
                 wait=True,
                 ordering=models.WriteOrdering.STRONG,
+                shard_key_selector=shard_key,
             )
         )
         if result.status != models.UpdateStatus.COMPLETED:
@@ -243,7 +316,7 @@ class QdrantStore(Store[QdrantSettings]):
                 with self._folder(path) as client:
                     return call(client)
             except UnexpectedResponse as error:
-                raise _explain(error.status_code or 500) from None
+                raise _explain(error.status_code or 500, error.content) from None
             except ResourceExhaustedResponse as error:
                 hint = "Qdrant is limiting our rate"
                 raise StoreUnavailable(hint, retry_after=error.retry_after_s) from None
@@ -270,10 +343,10 @@ class QdrantStore(Store[QdrantSettings]):
         folder = self.context.base_dir / Path(path).expanduser()
         # The client would create an empty database here, which would read back as empty.
         if not (folder / "meta.json").is_file():
-            raise StoreBlocked("QDRANT_FOLDER_MISSING", "path holds no Qdrant data; correct it")
+            raise StoreBlocked(Code.QDRANT_FOLDER_MISSING, "path holds no Qdrant data; correct it")
         busy = StoreUnavailable(
             "another client has the folder open; close it, or move to a Qdrant server",
-            reason="QDRANT_FOLDER_IN_USE",
+            reason=Code.QDRANT_FOLDER_IN_USE,
         )
         if not self._lock.acquire(timeout=self.settings.timeout_seconds):
             raise busy
@@ -295,37 +368,18 @@ def _no_such_key(name: str, path: str) -> str:
     )
 
 
-def _empty(path: str) -> models.IsEmptyCondition:
-    return models.IsEmptyCondition(is_empty=models.PayloadField(key=path))
-
-
-def _condition(path: str, id_: str | None, info: models.CollectionInfo) -> models.Filter:
-    spellings: list[str | int] = [id_ or ""]
-    # Qdrant tells 7 from "7", and the host may have stored either. "007" is only ever text.
-    if id_ and _INTEGER.fullmatch(id_) and -(2**63) <= int(id_) < 2**63:
-        spellings.append(int(id_))
-        strict, index = info.config.strict_mode_config, info.payload_schema.get(path)
-        if index and strict and strict.enabled and strict.unindexed_filtering_retrieve is False:
-            # Such a collection rejects a filter of any type but its index's.
-            spellings = [int(id_) if index.data_type == models.PayloadSchemaType.INTEGER else id_]
-    either: list[Any] = [
-        models.FieldCondition(key=path, match=models.MatchValue(value=value)) for value in spellings
-    ]
-    return models.Filter(should=either if id_ else [*either, _empty(path)])
-
-
 def _values(payload: object, path: str) -> Sequence[object]:
     for step in path.split("."):
         payload = payload.get(step) if isinstance(payload, dict) else None
     return payload if isinstance(payload, list) else [payload]
 
 
-def _explain(status: int) -> StoreError:
+def _explain(status: int, body: bytes) -> StoreError:
     if status in (401, 403):
-        return StoreBlocked("ACCESS_DENIED", "Qdrant refused us; give an api_key that may write")
+        return StoreBlocked(Code.ACCESS_DENIED, "Qdrant refused us; give an api_key that may write")
     if status >= 500 or status in (408, 429):
         return StoreUnavailable(f"Qdrant answered {status}; see its log")
-    return StoreBlocked(
-        "QDRANT_REJECTED",
-        f"Qdrant answered {status}; check url, and in strict mode index each owner field",
-    )
+    cause = next((hint for words, hint in _STRICT_MODE.items() if words in body), None)
+    if status == 400 and cause:
+        return StoreBlocked(Code.QDRANT_REJECTED, f"a collection's strict mode refused us; {cause}")
+    return StoreBlocked(Code.QDRANT_REJECTED, f"Qdrant answered {status}; check url, and its log")

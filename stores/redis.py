@@ -1,39 +1,44 @@
-"""Keys in Redis, on one server or on every primary of a cluster."""
+"""Keys, and members of shared collections, on one Redis server or every primary of a cluster."""
 
 from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import aclosing
 from functools import cached_property
 from typing import Any, Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
-from redis import exceptions
-from redis.asyncio import ConnectionPool, Redis
 from redis.asyncio.connection import parse_url
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
+from delenda.model.codes import Code
+from delenda.model.errors import TargetRefused
 from delenda.model.owners import Owners
-from delenda.model.scope import Target
 from delenda.model.status import Finding
+from delenda.model.target import Target
 from delenda.stores.base import Counts, Job, Purged, Store, StoreBlocked, StoreUnavailable
-from delenda.stores.patterns import PatternSet, PatternSettings, Search
+from delenda.stores.kit.key_patterns import KeySearch, PatternSet, PatternSettings
+from delenda.stores.kit.redis_members import (
+    JOINER,
+    Member,
+    MemberSettings,
+    glob,
+    members_of,
+    misspellings,
+    remove,
+    split,
+)
+from delenda.stores.kit.redis_nodes import Primary, RedisNodes
 
 _CHECK_SCANS = 100
-_GLOB_SPECIAL = re.compile(r"[*?[\]\\]")
-
-Topology = dict[tuple[str, int], list[range]]
-"""The slots of each primary, by its address."""
+_HOLDS_JOINER = 'an ID holds the arrow that joins a key to its member; use encoding = "percent"'
 
 
 class RedisSettings(PatternSettings):
     url: SecretStr
-    keys: list[str] = Field(min_length=1)
+    keys: list[str] = Field(default_factory=list)
+    members: list[MemberSettings] = Field(default_factory=list)
     wait_replicas: int = Field(default=0, ge=0)
     wait_aof: bool = False
     timeout_seconds: float = Field(default=30, gt=0, le=3600)
@@ -53,81 +58,176 @@ class RedisSettings(PatternSettings):
 
     @model_validator(mode="after")
     def _usable_patterns(self) -> Self:
-        PatternSet(self.keys, self, prefix=False)
+        if not self.keys and not self.members:
+            raise ValueError("give keys, members or both")
+        self.pattern_sets()
         return self
 
-
-@dataclass(frozen=True)
-class _Primary:
-    client: Redis
-    slots: Sequence[range] | None = None
-    """None outside a cluster."""
-
-    def serves(self, key: bytes) -> bool:
-        slot = key_slot(key)
-        return self.slots is None or any(slot in span for span in self.slots)
+    def pattern_sets(self) -> tuple[PatternSet, PatternSet]:
+        """The keys' and the members'. They are judged apart: a key of bob's may list ann."""
+        keys, members = self.keys, [member.pattern for member in self.members]
+        lacking = [any("{tenant}" not in text for text in texts) for texts in (keys, members)]
+        # `any_tenant` is refused where it would mean nothing, which is so only if it is for both.
+        first, second = (
+            self.model_copy(update={"any_tenant": False}) if any(lacking) and not lacks else self
+            for lacks in lacking
+        )
+        return PatternSet(keys, first, prefix=False), PatternSet(members, second, prefix=False)
 
 
 class RedisStore(Store[RedisSettings]):
     Settings = RedisSettings
+    spans_tenants = True
     page_size = 1000
 
     @cached_property
     def _patterns(self) -> PatternSet:
-        return PatternSet(self.settings.keys, self.settings, prefix=False)
+        return self.settings.pattern_sets()[0]
+
+    @cached_property
+    def _members(self) -> PatternSet:
+        return self.settings.pattern_sets()[1]
+
+    @cached_property
+    def _nodes(self) -> RedisNodes:
+        searches = (*self._patterns.everyone(), *self._members.everyone())
+        samples = [[f"{n}".join(s.runs).partition(JOINER)[0] for n in range(8)] for s in searches]
+        settings = self.settings
+        return RedisNodes(settings.url.get_secret_value(), settings.timeout_seconds, samples)
 
     def mappings(self) -> Mapping[str, Owners]:
-        return self._patterns.mappings()
+        return {**self._patterns.mappings(), **self._members.mappings()}
 
     def validate(self, target: Target) -> None:
         self._patterns.validate(target)
+        try:
+            self._member_searches(target)
+        except StoreBlocked as blocked:
+            raise TargetRefused(blocked.hint) from None
 
     async def fence(self, job: Job) -> None:
         self._patterns.searches(job.target)
-        async with self._primaries():
+        self._member_searches(job.target)
+        async with self._nodes.primaries():
             return
 
     async def purge(self, job: Job) -> Purged:
-        searches = self._patterns.searches(job.target)
-        counts = {search.pattern.text: 0 for search in searches}
-        async with self._primaries() as primaries:
+        searches, shared = self._patterns.searches(job.target), self._member_searches(job.target)
+        counts = {search.pattern.text: 0 for search in (*searches, *shared)}
+        async with self._nodes.primaries() as primaries:
             for primary, search in itertools.product(primaries, searches):
                 async with aclosing(self._owned(primary, search, job.target)) as pages:
                     async for keys in pages:
                         await job.confirm()
                         counts[search.pattern.text] += await _unlink(primary, keys)
+            for primary, search in itertools.product(primaries, shared):
+                async with aclosing(self._owned_members(primary, search, job.target)) as found:
+                    async for members in found:
+                        await self._require_not_held(members, search, job)
+                        await job.confirm()
+                        counts[search.pattern.text] += await remove(primary.client, members)
             for primary in primaries:
                 await self._wait_until_durable(primary)
         return Purged(counts)
 
     async def readback(self, job: Job) -> Counts:
-        searches = self._patterns.searches(job.target)
-        counts = {search.pattern.text: 0 for search in searches}
-        async with self._primaries() as primaries:
+        searches, shared = self._patterns.searches(job.target), self._member_searches(job.target)
+        counts = {search.pattern.text: 0 for search in (*searches, *shared)}
+        async with self._nodes.primaries() as primaries:
+            for primary in primaries:
+                await self._require_one_encoding(primary, job.target)
             for primary, search in itertools.product(primaries, searches):
                 async for keys in self._owned(primary, search, job.target):
                     counts[search.pattern.text] += len(keys)
+            for primary, search in itertools.product(primaries, shared):
+                async for members in self._owned_members(primary, search, job.target):
+                    counts[search.pattern.text] += len(members)
         return counts
 
     async def check(self) -> list[Finding]:
         findings = []
-        async with self._primaries() as primaries:
+        async with self._nodes.primaries() as primaries:
             for search in self._patterns.everyone():
                 sample: list[str] = []
                 for primary in primaries:
                     cursor = 0
                     for _ in range(_CHECK_SCANS):
-                        cursor, keys = await self._scan(primary, search, cursor)
+                        cursor, keys = await self._scan(primary, search.runs, cursor)
                         sample += map(_text, keys)
                         if not cursor or len(sample) >= self.page_size:
                             break
                 findings += self._patterns.findings(self.name, search, sample)
+            for search in self._members.everyone():
+                sample = []
+                for primary in primaries:
+                    async with aclosing(self._candidates(primary, search, _CHECK_SCANS)) as pages:
+                        async for members in pages:
+                            sample += (member.text for member in members)
+                            if len(sample) >= self.page_size:
+                                break
+                findings += self._members.findings(self.name, search, sample)
             for primary in primaries:
                 await self._wait_until_durable(primary)
         return findings
 
+    def _member_searches(self, target: Target) -> list[KeySearch]:
+        searches = self._members.searches(target)
+        if any("".join(search.runs).count(JOINER) > 1 for search in searches):
+            raise StoreBlocked(Code.AMBIGUOUS_KEY, _HOLDS_JOINER)
+        return searches
+
+    async def _require_not_held(
+        self, members: Sequence[Member], search: KeySearch, job: Job
+    ) -> None:
+        """Block if one of these collections is, by `keys`, the data of someone under a hold."""
+        keys = [_text(member.key) for member in members]
+        if self._patterns.any_held(keys, job.target, await job.held()):
+            raise StoreBlocked(
+                Code.ROWS_HELD,
+                f"{search.pattern.text!r} would change a key that is under someone else's "
+                "legal hold; the request goes on once that is released",
+            )
+
+    async def _require_one_encoding(self, primary: Primary, target: Target) -> None:
+        """Block if a collection has the target in the encoding that the store does not name."""
+        encoding = self.settings.encoding
+        for search, is_theirs in misspellings(self._members, target, percent=encoding == "percent"):
+            async with aclosing(self._candidates(primary, search)) as pages:
+                async for members in pages:
+                    if any(is_theirs(member.text) for member in members):
+                        raise StoreBlocked(
+                            Code.AMBIGUOUS_KEY,
+                            f"a member of {search.pattern.text!r} seems to be the target's, but "
+                            f'encoding = "{encoding}" is not true of it; move that pattern to a '
+                            "store with the other encoding, or respell or remove the member",
+                        )
+
+    async def _owned_members(
+        self, primary: Primary, search: KeySearch, target: Target
+    ) -> AsyncGenerator[list[Member], None]:
+        async for members in self._candidates(primary, search):
+            owned = self._members.owned(search, target, (member.text for member in members))
+            if owned:
+                yield [member for member in members if member.text in owned]
+
+    async def _candidates(
+        self, primary: Primary, search: KeySearch, most_scans: int | None = None
+    ) -> AsyncGenerator[list[Member], None]:
+        (key_runs, member_runs), cursor = split(search.runs), 0
+        for _ in itertools.islice(itertools.count(), most_scans):
+            if len(key_runs) == 1:
+                keys = list(filter(primary.serves, [key_runs[0].encode()]))
+            else:
+                cursor, keys = await self._scan(primary, key_runs, cursor)
+            async for members in members_of(
+                primary.client, keys, member_runs, pattern=search.pattern.text, size=self.page_size
+            ):
+                yield members
+            if not cursor:
+                return
+
     async def _owned(
-        self, primary: _Primary, search: Search, target: Target
+        self, primary: Primary, search: KeySearch, target: Target
     ) -> AsyncGenerator[list[bytes], None]:
         if len(search.runs) == 1:
             key = search.runs[0].encode()
@@ -137,7 +237,7 @@ class RedisStore(Store[RedisSettings]):
             return
         cursor = 0
         while True:
-            cursor, keys = await self._scan(primary, search, cursor)
+            cursor, keys = await self._scan(primary, search.runs, cursor)
             owned = [*map(_raw, self._patterns.owned(search, target, map(_text, keys)))]
             # COUNT is only a hint.
             for start in range(0, len(owned), self.page_size):
@@ -145,12 +245,13 @@ class RedisStore(Store[RedisSettings]):
             if not cursor:
                 return
 
-    async def _scan(self, primary: _Primary, search: Search, at: int) -> tuple[int, list[bytes]]:
-        glob = "*".join(_GLOB_SPECIAL.sub(r"\\\g<0>", run) for run in search.runs)
-        page: Any = await primary.client.scan(at, match=glob.encode(), count=self.page_size)
+    async def _scan(
+        self, primary: Primary, runs: Sequence[str], at: int
+    ) -> tuple[int, list[bytes]]:
+        page: Any = await primary.client.scan(at, match=glob(runs), count=self.page_size)
         return page[0], page[1]
 
-    async def _wait_until_durable(self, primary: _Primary) -> None:
+    async def _wait_until_durable(self, primary: Primary) -> None:
         """Wait for all that the primary has done so far, an earlier attempt's deletions too."""
         replicas, aof = self.settings.wait_replicas, self.settings.wait_aof
         if not replicas and not aof:
@@ -171,79 +272,11 @@ class RedisStore(Store[RedisSettings]):
             raise StoreUnavailable(
                 f"the deletion reached {copies} of {replicas} replicas"
                 f"{'' if synced else ', and not the disk'}; a failover could undo it",
-                reason="REDIS_NOT_DURABLE",
+                reason=Code.REDIS_NOT_DURABLE,
             )
 
-    @asynccontextmanager
-    async def _primaries(self) -> AsyncIterator[list[_Primary]]:
-        """Fresh connections. What the block found counts only if no slot has moved meanwhile."""
-        try:
-            async with AsyncExitStack() as stack:
-                seed = self._connect(stack)
-                if not await _in_cluster(seed):
-                    yield [_Primary(seed)]
-                    return
-                topology = await self._topology(seed)
-                if sum(len(s) for own in topology.values() for s in own) < REDIS_CLUSTER_HASH_SLOTS:
-                    raise _unsettled("some slots have no primary")
-                primaries = [
-                    _Primary(self._connect(stack, host=host, port=port), slots)
-                    for (host, port), slots in topology.items()
-                ]
-                await self._require_settled(primaries, topology)
-                yield primaries
-                await self._require_settled(primaries, topology)
-        except exceptions.RedisError as error:
-            raise _explain(error) from None
 
-    def _connect(self, stack: AsyncExitStack, **address: str | int) -> Redis:
-        options: dict[str, Any] = {
-            **parse_url(self.settings.url.get_secret_value()),
-            **address,
-            "socket_timeout": self.settings.timeout_seconds,
-            "socket_connect_timeout": self.settings.timeout_seconds,
-            # A repeat by the client would delete without asking `job.confirm` again.
-            "retry": Retry(NoBackoff(), 0),
-            "decode_responses": False,
-            "protocol": 2,
-        }
-        client = Redis.from_pool(ConnectionPool(**options))
-        stack.push_async_callback(client.aclose)
-        return client
-
-    async def _topology(self, node: Redis) -> Topology:
-        topology: Topology = {}
-        for first, last, (host, port, *_), *_ in sorted(await _call(node, "CLUSTER", "SLOTS")):
-            # A node that knows no name for itself means the one that we used.
-            name = host.decode() if host else node.connection_pool.connection_kwargs["host"]
-            topology.setdefault((name, port), []).append(range(first, last + 1))
-        return topology
-
-    async def _require_settled(self, primaries: Sequence[_Primary], topology: Topology) -> None:
-        """A key that moves from an unscanned node to a scanned one is seen on neither."""
-        for primary in primaries:
-            if await self._topology(primary.client) != topology:
-                raise _unsettled("slots have changed hands")
-            if re.search(rb"\[\d+-[<>]-", await _call(primary.client, "CLUSTER", "NODES")):
-                raise _unsettled("a slot is being moved")
-
-
-async def _call(node: Redis, *words: str) -> Any:
-    return await node.execute_command(*words)  # type: ignore[no-untyped-call]
-
-
-async def _in_cluster(node: Redis) -> bool:
-    # Unlike INFO and ROLE, HELLO is open to every user.
-    hello = await _call(node, "HELLO")
-    facts = dict(zip(hello[::2], hello[1::2], strict=True))
-    if facts.get(b"mode") == b"cluster":
-        return True
-    if facts.get(b"role") != b"master":
-        raise _not_primary()
-    return False
-
-
-async def _unlink(primary: _Primary, keys: Sequence[bytes]) -> int:
+async def _unlink(primary: Primary, keys: Sequence[bytes]) -> int:
     pipeline = primary.client.pipeline(transaction=False)
     # In a cluster, one command may not span slots.
     for group in [keys] if primary.slots is None else ([key] for key in keys):
@@ -257,36 +290,3 @@ def _text(key: bytes) -> str:
 
 def _raw(key: str) -> bytes:
     return key.encode(errors="surrogateescape")
-
-
-def _not_primary() -> StoreBlocked:
-    return StoreBlocked("REDIS_NOT_PRIMARY", "this server is not a primary; point url at one")
-
-
-def _unsettled(why: str) -> StoreUnavailable:
-    return StoreUnavailable(
-        f"the cluster cannot be scanned whole, as {why}; let it settle, or repair it",
-        reason="REDIS_CLUSTER_UNSETTLED",
-    )
-
-
-def _explain(error: exceptions.RedisError) -> StoreBlocked | StoreUnavailable:
-    kind = type(error).__name__
-    match error:
-        case exceptions.AuthenticationError() | exceptions.NoPermissionError():
-            return StoreBlocked(
-                "ACCESS_DENIED",
-                f"Redis refused our user ({kind}); correct the password in url, and allow "
-                "SCAN, EXISTS and UNLINK on these keys (see its ACL LOG)",
-            )
-        case exceptions.ReadOnlyError():
-            return _not_primary()
-        case exceptions.AskError() | exceptions.TryAgainError() | exceptions.ClusterError():
-            return _unsettled("slots have changed hands or have no primary")
-        case exceptions.ResponseError():
-            return StoreUnavailable(
-                "Redis rejected a command; check the database's number and wait_aof, "
-                "and see its INFO errorstats",
-                reason="REDIS_REJECTED",
-            )
-    return StoreUnavailable(f"Redis did not answer ({kind}); is it up?")

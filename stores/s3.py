@@ -4,63 +4,38 @@ from __future__ import annotations
 
 import asyncio
 import re
-import threading
-from collections.abc import AsyncIterator, Mapping, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Self
 
-from botocore import exceptions
 from pydantic import Field, SecretStr, model_validator
 
+from delenda.model.codes import Code
 from delenda.model.owners import Owners
-from delenda.model.scope import Target
+from delenda.model.statement import Statement
 from delenda.model.status import Finding
-from delenda.stores.base import (
-    Counts,
-    Job,
-    Purged,
-    Store,
-    StoreBlocked,
-    StoreContext,
-    StoreError,
-    StoreUnavailable,
-)
-from delenda.stores.patterns import PatternSet, PatternSettings, Search
-from delenda.stores.s3_client import make_client
+from delenda.model.target import Target
+from delenda.stores.base import Counts, Job, Purged, Store, StoreBlocked, StoreUnavailable
+from delenda.stores.kit.key_patterns import KeySearch, PatternSet, PatternSettings
+from delenda.stores.kit.s3_bucket import CURRENT, PASSING, UPLOADS, Catalog, Entry, S3Bucket
+from delenda.stores.kit.s3_client import make_client
 
-_PASSING = {"InternalError", "OperationAborted", "RequestTimeout", "ServiceUnavailable", "SlowDown"}
-_GONE = {"NoSuchKey", "NoSuchUpload", "NoSuchVersion"}
-_NOT_IN_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
-_MAX_KEY_BYTES = 1024
-_BEFORE_SLASH = " !\"#$%&'()*+,-."
-
-
-class _Listing(NamedTuple):
-    operation: str
-    limit: str
-    groups: Sequence[str]
-    markers: Sequence[str]
-
-
-_VERSIONS = _Listing(
-    "list_object_versions",
-    "MaxKeys",
-    ["Versions", "DeleteMarkers"],
-    ["KeyMarker", "VersionIdMarker"],
-)
-_UPLOADS = _Listing(
-    "list_multipart_uploads", "MaxUploads", ["Uploads"], ["KeyMarker", "UploadIdMarker"]
-)
-_CURRENT = _Listing("list_objects_v2", "MaxKeys", ["Contents"], ["ContinuationToken"])
-
-Entry = Mapping[str, Any]
+_KEYS_AT_ONCE = 8
+_NAMED_PAGE = 20
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
 
 
 class S3Settings(PatternSettings):
     bucket: str = Field(pattern=r"^[A-Za-z0-9._-]{1,255}$")
-    prefixes: list[str] = Field(min_length=1)
+    prefixes: list[str]
+    """Empty for a bucket whose objects are found only by the rows that name them."""
     # SeaweedFS stores a backslash as a slash, so such an ID's objects would be missed.
     ids_never_contain: str = "\\"
+    versions: bool = True
+    """False for a server that keeps no versions, and so cannot list them."""
+    lists_nested_keys: bool = False
+    """The operator's word that this server lists `a/b` even while an object is named `a`."""
     endpoint_url: str | None = Field(default=None, pattern=r"^https?://")
     region: str | None = None
     access_key_id: str | None = None
@@ -79,223 +54,245 @@ class S3Settings(PatternSettings):
 
 class S3Store(Store[S3Settings]):
     Settings = S3Settings
+    spans_tenants = True
     page_size = 1000
-
-    def __init__(
-        self, name: str, settings: S3Settings, context: StoreContext | None = None
-    ) -> None:
-        super().__init__(name, settings, context)
-        self._client: Any = None
-        self._making_client = threading.Lock()
 
     @cached_property
     def _patterns(self) -> PatternSet:
         return PatternSet(self.settings.prefixes, self.settings, prefix=True)
 
+    @cached_property
+    def _bucket(self) -> S3Bucket:
+        settings = self.settings
+        connect = partial(
+            make_client,
+            endpoint_url=settings.endpoint_url,
+            region=settings.region,
+            access_key_id=settings.access_key_id,
+            secret_access_key=settings.secret_access_key,
+            timeout_seconds=settings.timeout_seconds,
+        )
+        return S3Bucket(
+            settings.bucket,
+            connect,
+            versions=settings.versions,
+            lists_nested_keys=settings.lists_nested_keys,
+        )
+
     def mappings(self) -> Mapping[str, Owners]:
         return self._patterns.mappings()
+
+    def applies(self, target: Target) -> bool:
+        return bool(self.settings.prefixes) and super().applies(target)
 
     def validate(self, target: Target) -> None:
         self._patterns.validate(target)
 
     async def fence(self, job: Job) -> None:
-        for search in self._patterns.searches(job.target):
-            await self._call(_VERSIONS.operation, Prefix=_prefix(search), MaxKeys=1)
+        await self._searches(job.target)
 
     async def purge(self, job: Job) -> Purged:
         counts: Counts = {}
-        refusals: list[str] = []
-        refused = 0
-        for search in self._patterns.searches(job.target):
+        refusals: Counter[str] = Counter()
+        for search in await self._searches(job.target):
             deleted = 0
             # Uploads first, so that none is completed behind the listing of versions.
-            async for page in self._owned(_UPLOADS, search, job.target):
-                for upload in page:
-                    await job.confirm()
-                    await self._call(
-                        "abort_multipart_upload", Key=upload["Key"], UploadId=upload["UploadId"]
-                    )
+            async for page in self._owned(UPLOADS, search, job.target):
+                await self._abort(page, job)
                 deleted += len(page)
-            async for page in self._owned(_VERSIONS, search, job.target):
+            async for page in self._owned(self._bucket.objects, search, job.target):
                 await job.confirm()
-                codes = await self._delete(page)
+                codes = await self._bucket.delete(page)
                 deleted += len(page) - len(codes)
-                refused += len(codes)
-                refusals = sorted({*refusals, *codes})
-            counts[search.pattern.text] = deleted
-        if set(refusals) - _PASSING:
-            raise StoreBlocked(
-                "S3_DELETE_REFUSED",
-                f"S3 would not delete {refused} of the objects ({', '.join(refusals)}); lift "
-                "their legal hold or retention, or allow s3:DeleteObjectVersion",
-            )
-        if refusals:
-            raise StoreUnavailable(f"S3 could not delete {refused} of the objects just now")
+                refusals.update(codes)
+            counts[search.pattern.text] = counts.get(search.pattern.text, 0) + deleted
+        _raise_for(refusals)
         return Purged(counts)
 
     async def readback(self, job: Job) -> Counts:
-        counts = {}
-        for search in self._patterns.searches(job.target):
-            found = {_UPLOADS.operation: 0, _VERSIONS.operation: 0, _CURRENT.operation: 0}
-            for listing in (_UPLOADS, _VERSIONS, _CURRENT):
+        async def count(catalog: Catalog, search: KeySearch) -> int:
+            return sum([len(page) async for page in self._owned(catalog, search, job.target)])
+
+        counts: Counts = {}
+        searches, objects = await self._searches(job.target), self._bucket.objects
+        for search in searches:
+            uploads, found = await count(UPLOADS, search), await count(objects, search)
+            if not found and objects is not CURRENT:
                 # The plain listing is a second opinion, which the purge does not share.
-                if listing is not _CURRENT or not found[_VERSIONS.operation]:
-                    async for page in self._owned(listing, search, job.target):
-                        found[listing.operation] += len(page)
-            counts[search.pattern.text] = sum(found.values())
+                found = await count(CURRENT, search)
+            counts[search.pattern.text] = counts.get(search.pattern.text, 0) + uploads + found
+        job.statements.extend(self._blind_spots(searches))
         return counts
 
+    async def delete_named(self, keys: Sequence[str], job: Job) -> int:
+        if self._patterns.any_held(keys, job.target, await job.held()):
+            raise StoreBlocked(
+                Code.ROWS_HELD,
+                f"a row names an object in {self.name} that is under someone else's legal hold; "
+                "the request goes on once that is released",
+            )
+        found = 0
+        refusals: Counter[str] = Counter()
+        async for uploads, objects in self._named(keys):
+            await self._abort(uploads, job)
+            for start in range(0, len(objects), self.page_size):
+                await job.confirm()
+                refusals.update(await self._bucket.delete(objects[start : start + self.page_size]))
+            found += len({entry["Key"] for entry in (*uploads, *objects)})
+        _raise_for(refusals)
+        return found
+
+    async def count_named(self, keys: Sequence[str]) -> int:
+        pages = self._named(keys)
+        return sum(
+            [len({e["Key"] for e in (*uploads, *objects)}) async for uploads, objects in pages]
+        )
+
     async def check(self) -> list[Finding]:
-        findings = []
+        findings, bucket = [], self._bucket
+        await bucket.open(self._any_prefix())
         for search in self._patterns.everyone():
-            await self._call(_UPLOADS.operation, Prefix=_prefix(search), MaxUploads=1)
-            await self._call(_CURRENT.operation, Prefix=_prefix(search), MaxKeys=1)
-            reply = await self._call(_VERSIONS.operation, Prefix=_prefix(search))
-            sample = [entry["Key"] for entry in _entries(_VERSIONS, reply)]
+            prefix = search.runs[0]
+            await bucket.first_page(UPLOADS, "" if bucket.hides_nested_keys else prefix, 1)
+            await bucket.first_page(CURRENT, prefix, 1)
+            reply = await bucket.first_page(bucket.objects, prefix, self.page_size)
+            sample = [entry["Key"] for entry in bucket.objects.entries(reply)]
             findings += self._patterns.findings(self.name, search, sample)
-        lock = await self._bucket_setting("get_object_lock_configuration")
+        lock = await bucket.setting("get_object_lock_configuration")
         if lock.get("ObjectLockConfiguration", {}).get("ObjectLockEnabled"):
             message = "the bucket has Object Lock; a locked object will block its owner's deletion"
             findings.append(self._warning("S3_OBJECT_LOCK", message))
-        replication = await self._bucket_setting("get_bucket_replication")
+        if (await bucket.setting("get_bucket_versioning")).get("MFADelete") == "Enabled":
+            message = "the bucket has MFA Delete, so no version can be deleted; turn that off"
+            findings.append(self._warning("S3_MFA_DELETE", message))
+        replication = await bucket.setting("get_bucket_replication")
         if replication.get("ReplicationConfiguration", {}).get("Rules"):
             message = "S3 does not replicate these deletions; add each destination as a store"
             findings.append(self._warning("S3_REPLICATED", message))
         return findings
 
     async def close(self) -> None:
-        if self._client is not None:
-            self._client.close()
+        self._bucket.close()
 
     def _warning(self, code: str, message: str) -> Finding:
         return Finding(level="warning", code=code, store=self.name, message=message)
 
-    async def _bucket_setting(self, operation: str) -> Entry:
-        try:
-            return await self._call(operation)
-        except StoreBlocked:
-            return {}  # It is not set, or not ours to read. A deletion needs neither.
+    def _any_prefix(self) -> str:
+        return next((search.runs[0] for search in self._patterns.everyone()), "")
+
+    async def _searches(self, target: Target) -> list[KeySearch]:
+        """Return the target's searches, once it is clear that their listings can be believed."""
+        searches = self._patterns.searches(target)
+        if searches:
+            await self._bucket.open(searches[0].runs[0])
+        for search in searches:
+            key = await self._bucket.hidden_by(search.runs[0])
+            if key and self._not_owned(searches, target, [key]):
+                raise _hidden(f"a folder of {search.pattern.text!r}")
+        return searches
+
+    def _not_owned(
+        self, searches: Iterable[KeySearch], target: Target, keys: Sequence[str]
+    ) -> set[str]:
+        """One that is the target's does no harm: it goes, and the readback sees what it hid."""
+        return set(keys).difference(*(self._patterns.owned(s, target, keys) for s in searches))
 
     async def _owned(
-        self, listing: _Listing, search: Search, target: Target
+        self, catalog: Catalog, search: KeySearch, target: Target
     ) -> AsyncIterator[list[Entry]]:
-        prefixes = [_prefix(search)]
-        while prefixes:
-            prefix, passed_over = prefixes.pop(), set[str]()
-            async for reply in self._pages(listing, prefix):
-                entries = _entries(listing, reply)
-                owned = self._patterns.owned(search, target, (entry["Key"] for entry in entries))
-                if owned:
-                    yield [entry for entry in entries if entry["Key"] in owned]
-                if listing is _VERSIONS:
-                    passed_over |= _passed_over(prefix, reply)
-            prefixes += passed_over
+        async for entries in self._bucket.under(catalog, search.runs[0], self.page_size):
+            keys = [entry["Key"] for entry in entries]
+            owned = self._patterns.owned(search, target, keys)
+            if catalog is not UPLOADS and self._bucket.hides_nested_keys:
+                others = [key for key in keys if key not in owned]
+                others = [*self._not_owned(self._patterns.searches(target), target, others)]
+                if self._patterns.owned(search, target, _keys_beneath(others, search)):
+                    raise _hidden(f"a folder of {search.pattern.text!r}")
+            if owned:
+                yield [entry for entry in entries if entry["Key"] in owned]
 
-    async def _pages(self, listing: _Listing, prefix: str) -> AsyncIterator[Entry]:
-        request: dict[str, Any] = {"Prefix": prefix, listing.limit: self.page_size}
-        markers: dict[str, str] = {}
-        reply: Entry | None = await self._call(listing.operation, **request)
-        while reply is not None:
-            page = reply
-            if reply.get("IsTruncated"):
-                earlier = markers
-                markers = {m: reply[f"Next{m}"] for m in listing.markers if reply.get(f"Next{m}")}
-                if not markers or markers == earlier:
-                    raise StoreBlocked(
-                        "S3_UNSUPPORTED", f"the server does not page through {listing.operation}"
-                    )
-                # Ask now: once this page is deleted, its marker names a version that is gone.
-                reply = await self._call(listing.operation, **request, **markers)
-            else:
-                reply = None
-            yield page
+    def _blind_spots(self, searches: Sequence[KeySearch]) -> Iterator[Statement]:
+        if searches and self._bucket.forgets_uploads:
+            text = "MinIO lists none begun before its last restart, and expires those by itself"
+            yield Statement(kind="not_searched", subject="unfinished uploads", text=text)
+        for search in searches:
+            if self._bucket.hides_nested_keys and "".join(search.runs[1:]).strip("/"):
+                text = "a wildcard's folder, if an object has that folder's very name and hides it"
+                yield Statement(kind="not_searched", subject=search.pattern.text, text=text)
 
-    async def _delete(self, entries: Sequence[Entry]) -> list[str]:
-        """An error code for each entry that is still there. They arrive inside a 200."""
-        batch = []
-        # A folder's marker last: SeaweedFS keeps it while the folder holds anything.
-        for entry in sorted(entries, key=lambda entry: entry["Key"], reverse=True):
-            version = {"Key": entry["Key"], "VersionId": entry.get("VersionId") or "null"}
-            if _NOT_IN_XML.search(entry["Key"]):
-                await self._call("delete_object", **version)
-            else:
-                batch.append(version)
-        if not batch:
-            return []
-        reply = await self._call("delete_objects", Delete={"Objects": batch, "Quiet": True})
-        return [code for error in reply.get("Errors", []) if (code := _code(error)) not in _GONE]
+    async def _abort(self, uploads: Iterable[Entry], job: Job) -> None:
+        for upload in uploads:
+            await job.confirm()
+            await self._bucket.abort(upload)
 
-    async def _call(self, operation: str, **request: Any) -> Entry:
-        return await asyncio.to_thread(self._call_blocking, operation, request)
+    async def _named(self, names: Sequence[str]) -> AsyncIterator[tuple[list[Entry], list[Entry]]]:
+        """Yield the uploads and the objects of these keys, a few keys at a time."""
+        keys, bucket = sorted({self._key(name) for name in names} - {""}), self._bucket
+        await bucket.open(keys[0] if keys else self._any_prefix())
+        for key in {key.rpartition("/")[0]: key for key in keys}.values():
+            if await bucket.hidden_by(key) not in (None, *keys):
+                raise _hidden("the folder of an object that a row names")
 
-    def _call_blocking(self, operation: str, request: Entry) -> Entry:
-        settings = self.settings
-        try:
-            with self._making_client:
-                self._client = self._client or make_client(
-                    endpoint_url=settings.endpoint_url,
-                    region=settings.region,
-                    access_key_id=settings.access_key_id,
-                    secret_access_key=settings.secret_access_key,
-                    timeout_seconds=settings.timeout_seconds,
-                )
-            reply: Entry = getattr(self._client, operation)(Bucket=settings.bucket, **request)
-        except exceptions.ClientError as error:
-            code = _code(error.response.get("Error", {}))
-            if code in _GONE and operation in ("abort_multipart_upload", "delete_object"):
-                return {}
-            status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 500)
-            raise _explain(operation, status, code) from None
-        except (exceptions.NoCredentialsError, exceptions.PartialCredentialsError):
-            raise StoreBlocked(
-                "ACCESS_DENIED", "no credentials were found; set access_key_id and its secret"
-            ) from None
-        except exceptions.BotoCoreError as error:
-            hint = f"S3 did not answer ({type(error).__name__}); is it up?"
-            raise StoreUnavailable(hint) from None
-        return reply
+        async def look(key: str) -> tuple[list[Entry], list[Entry]]:
+            if key.startswith("/") and await bucket.named(bucket.objects, key[1:], _NAMED_PAGE):
+                raise _not_a_key("a key with a / before it")
+            uploads = await bucket.named(UPLOADS, key, _NAMED_PAGE)
+            return uploads, await bucket.named(bucket.objects, key, _NAMED_PAGE)
+
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            found = await asyncio.gather(*map(look, keys[start : start + _KEYS_AT_ONCE]))
+            yield [e for uploads, _ in found for e in uploads], [e for _, own in found for e in own]
+
+    def _key(self, name: str) -> str:
+        key = name.removeprefix(f"s3://{self.settings.bucket}/")
+        if _URL.match(key):
+            raise _not_a_key("a URL")
+        return key
 
 
-def _prefix(search: Search) -> str:
-    # No key is longer, and a longer prefix is an error rather than an empty listing.
-    return search.runs[0].encode()[:_MAX_KEY_BYTES].decode(errors="ignore")
+def _keys_beneath(keys: Iterable[str], search: KeySearch) -> Iterator[str]:
+    """Make up keys that these objects would hide, where their names fit part of the search.
 
-
-def _passed_over(prefix: str, reply: Entry) -> set[str]:
-    """Prefixes of the versions that the next page may leave out, to be listed by themselves.
-
-    SeaweedFS reaches the folder `a/` before `a.b`, which sorts first. So when a page ends inside
-    `a/`, it takes `a.b` as already listed.
+    Under `*/users/u1/`, the object `eu/users` gives `eu/users/x` and `eu/users/u1/x`.
     """
-    server = reply["ResponseMetadata"]["HTTPHeaders"].get("server")
-    if not reply.get("IsTruncated") or server == "AmazonS3":
-        return set()
-    marker = reply.get("NextKeyMarker", "")
-    folders = (marker[:end] for end in range(len(prefix), len(marker)) if marker[end] == "/")
-    return {folder + letter for folder in folders for letter in _BEFORE_SLASH}
+    endings = [
+        (run[:end], "x".join([run[end:], *search.runs[number + 1 :]]))
+        for number, run in enumerate(search.runs)
+        for end in range(1, len(run))
+        if number and run[end] == "/"
+    ]
+    rest = "".join(search.runs[1:])
+    # Where only folders of any name are left, as in `acme/*/*/`, an object may stand for any.
+    depths = range(1, 2 if rest.strip("/") else max(len(rest), 1) + 1)
+    for key in keys:
+        if not key.endswith("/"):
+            yield from (key + "/x" * depth for depth in depths)
+            yield from (f"{key}{more}x" for begun, more in endings if key.endswith(begun))
 
 
-def _entries(listing: _Listing, reply: Entry) -> list[Entry]:
-    return [entry for group in listing.groups for entry in reply.get(group, [])]
-
-
-def _code(error: Entry) -> str:
-    """Only a code is safe to show: the message may quote the key."""
-    code = str(error.get("Code"))
-    return code if re.fullmatch(r"[A-Za-z]{1,64}", code) else "Unknown"
-
-
-def _explain(operation: str, status: int, code: str) -> StoreError:
-    if code == "NoSuchBucket":
-        return StoreBlocked("S3_BUCKET_MISSING", "there is no such bucket; correct its name")
-    if status in (401, 403):
-        return StoreBlocked(
-            "ACCESS_DENIED", f"S3 refused {operation} ({code}); check the credentials and policy"
-        )
-    if status == 501:
-        return StoreBlocked("S3_UNSUPPORTED", f"the server does not implement {operation}")
-    if status >= 500 or status in (408, 429) or code in _PASSING:
-        return StoreUnavailable(f"S3 answered {operation} with {status} ({code})")
+def _hidden(folder: str) -> StoreBlocked:
     return StoreBlocked(
-        "S3_REJECTED", f"S3 answered {operation} with {status} ({code}); check region and endpoint"
+        Code.S3_UNSUPPORTED,
+        f"an object or delete marker has the very name of {folder}, and MinIO lists nothing "
+        "beneath such a name; delete or rename it with all its versions or, if this server is "
+        "not MinIO, set lists_nested_keys = true",
     )
+
+
+def _not_a_key(what: str) -> StoreBlocked:
+    """Taken as a key it would find nothing, and the object would be reported gone."""
+    return StoreBlocked(
+        Code.S3_REJECTED, f"a row names an object by {what}; map a column that holds its key"
+    )
+
+
+def _raise_for(refusals: Counter[str]) -> None:
+    if set(refusals) - PASSING:
+        raise StoreBlocked(
+            Code.S3_DELETE_REFUSED,
+            f"S3 would not delete {refusals.total()} of the objects "
+            f"({', '.join(sorted(refusals))}); lift their legal hold or retention, or allow "
+            "s3:DeleteObjectVersion",
+        )
+    if refusals:
+        raise StoreUnavailable(f"S3 could not delete {refusals.total()} of the objects just now")

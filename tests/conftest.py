@@ -1,3 +1,4 @@
+import gc
 import os
 
 # Set before any test imports a library that would report its use.
@@ -9,4 +10,17 @@ os.environ.update(
     MEM0_TELEMETRY="False",
 )
 
-pytest_plugins = ["support.servers", "support.store_servers", "support.ledger", "support.system"]
+pytest_plugins = [
+    "support.quick",
+    "support.servers",
+    "support.store_servers",
+    "support.proxies",
+    "support.ledger",
+    "support.system",
+]
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector all that the tests have imported, and some of its runs."""
+    gc.freeze()
+    gc.set_threshold(20_000)

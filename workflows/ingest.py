@@ -9,10 +9,11 @@ from temporalio.common import RetryPolicy
 
 with workflow.unsafe.imports_passed_through():
     from delenda.model import ingest
+    from delenda.model.backoff import Backoff
     from delenda.model.ingest import AttemptResult
 
 _TRIES_PER_RUN = 200
-_LONGEST_WAIT_FOR_ROOM = 60
+_WAIT_FOR_ROOM = Backoff(first=2, longest=60)
 
 
 @workflow.defn(name=ingest.INGEST_WORKFLOW)
@@ -29,7 +30,7 @@ class IngestWorkflow:
                 retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=30)),
             )
             if result.busy:
-                longest = min(2 ** (tries + 1), _LONGEST_WAIT_FOR_ROOM)
+                longest = _WAIT_FOR_ROOM.after(tries + 1)
                 await workflow.sleep(workflow.random().uniform(1, longest))
             elif result.pause_seconds is None:
                 return

@@ -21,4 +21,4 @@ configMapGenerator:
 images:
   - name: delenda
     newName: registry.example.com/delenda
-    newTag: 0.1.0
+    newTag: 0.2.0

@@ -33,3 +33,10 @@ FROM (
     ) AS sound
     FROM delenda.memory_tombstones WHERE scope = $1
 ) AS links
+
+-- name: accounted
+SELECT (SELECT count(*) FROM delenda.memory_payloads WHERE scope = $1 AND number <= $2) + (
+    SELECT coalesce(sum(upper(run) - lower(run)), 0)
+    FROM delenda.memory_tombstones, unnest(numbers * int8multirange(int8range(1, $2 + 1))) AS run
+    WHERE scope = $1
+)

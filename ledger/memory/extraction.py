@@ -12,9 +12,9 @@ from typing import Any
 
 from delenda.ledger.memory import checks
 from delenda.ledger.memory.jobs import Attempt
-from delenda.ledger.memory.records import Batch, is_recallable
+from delenda.ledger.memory.records import RecordBatch, is_recallable
 from delenda.ledger.memory.sources import BETWEEN_PASSAGES
-from delenda.model.errors import InvalidInput
+from delenda.model.errors import ConfigError, InvalidInput
 from delenda.model.memory import MAX_BATCH_RECORDS, Fact, Origin, Proposal
 
 # Small enough that the longest contents and embeddings fit in a batch.
@@ -41,12 +41,12 @@ class Extractor:
     extract: Callable[[str, Origin], Any] = pieces
     embed: Callable[[list[str]], Any] | None = None
 
-    async def batches(self, attempt: Attempt) -> list[Batch]:
+    async def batches(self, attempt: Attempt) -> list[RecordBatch]:
         found: list[tuple[Proposal, tuple[int, int], bool]] = []
         offset = 0
         for origin, text in attempt.passages:
             recallable = is_recallable(origin, text)
-            for item in await self._call(self.extract, text, origin):
+            for item in await call(self.threads, self.extract, text, origin):
                 fact = _locate(item, text)
                 proposal = Proposal(
                     content=fact.content, source_id=attempt.source_id, origin=origin
@@ -61,20 +61,34 @@ class Extractor:
             chunk = found[start : start + _CHUNK]
             embeddings: list[Any] = [None] * len(chunk)
             if self.embed:
-                embeddings = await self._call(self.embed, [item[0].content for item in chunk])
-            batches.append(Batch(attempt.place))
+                embeddings = await call(
+                    self.threads, self.embed, [item[0].content for item in chunk]
+                )
+            batches.append(RecordBatch(attempt.place))
             for (proposal, span, recallable), embedding in zip(chunk, embeddings, strict=True):
                 batches[-1].add(replace(proposal, embedding=embedding), span, recallable)
                 await asyncio.sleep(0)
         return batches
 
-    async def _call(self, function: Callable[..., Any], *arguments: object) -> list[Any]:
-        """The function may block, be a generator or be async."""
-        run = asyncio.get_running_loop().run_in_executor
-        result = await run(self.threads, function, *arguments)
-        if inspect.isawaitable(result):
-            result = await result
-        return await run(self.threads, checks.listed, "result", result, MAX_BATCH_RECORDS)
+
+async def call(
+    threads: Executor | None, function: Callable[..., Any], *arguments: object
+) -> list[Any]:
+    """What a host's function gives. It may block, be a generator or be async."""
+    run = asyncio.get_running_loop().run_in_executor
+    result = await run(threads, function, *arguments)
+    if inspect.isawaitable(result):
+        result = await result
+    return await run(threads, checks.listed, "result", result, MAX_BATCH_RECORDS)
+
+
+async def embed_all(function: Callable[..., Any], texts: list[str]) -> list[Any]:
+    vectors: list[Any] = []
+    for start in range(0, len(texts), _CHUNK):
+        vectors += await call(None, function, texts[start : start + _CHUNK])
+    if len(vectors) != len(texts):
+        raise ConfigError("memory.embed must return one vector for each text")
+    return vectors
 
 
 def _locate(item: object, text: str) -> Fact:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from delenda.ledger.guard.triggers import Gate, TableGuard
-from delenda.model.config import LEDGER
+from delenda.database.guard.gates import Gate
+from delenda.database.guard.triggers import TableGuard
+from delenda.model.config_file import LEDGER
 
 
 def _gate(source: str | None) -> Gate:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from delenda.ledger.handle import Ledger, refusals
+from delenda.database.sql import queries
+from delenda.ledger.ledger import Ledger, refusals
 from delenda.ledger.memory import checks, sources
-from delenda.ledger.memory.place import Place, connection, transaction
-from delenda.ledger.memory.records import Batch
-from delenda.ledger.sql import queries
+from delenda.ledger.memory.pinned_scope import PinnedScope, connection, transaction
+from delenda.ledger.memory.records import RecordBatch
 from delenda.model.errors import (
     NotFound,
     ScopeFenced,
@@ -19,7 +19,7 @@ from delenda.model.errors import (
     WrongState,
 )
 from delenda.model.memory import MAX_PAGE, DeadLetter, RecordState
-from delenda.model.scope import Target
+from delenda.model.target import Target
 
 SQL = queries(__file__)
 
@@ -32,7 +32,7 @@ INTERRUPTED = "INTERRUPTED"
 class Attempt:
     job_id: UUID
     number: int
-    place: Place
+    place: PinnedScope
     source_keys: list[str]
     source_id: str = field(repr=False)
     passages: list[sources.Passage] = field(repr=False)
@@ -61,13 +61,13 @@ async def begin(ledger: Ledger, job_id: UUID, max_attempts: int) -> Attempt | No
             await db.execute(SQL["give_up"], job_id, row["error_code"] or INTERRUPTED)
             return None
         await db.execute(SQL["count_attempt"], job_id)
-    place = Place(ledger, row["path"], row["generation"])
+    place = PinnedScope(ledger, row["path"], row["generation"])
     source_id = sources.unseal_id(place, row["sealed_id"])
     passages = [(origin, text) for origin, text in row["spans"]]
     return Attempt(job_id, row["attempts"] + 1, place, row["keys"], source_id, passages)
 
 
-async def finish(attempt: Attempt, batches: Sequence[Batch]) -> None:
+async def finish(attempt: Attempt, batches: Sequence[RecordBatch]) -> None:
     """Write the records and close the job together, unless it has been deleted or done since."""
     place = attempt.place
     async with transaction(place.ledger) as db:

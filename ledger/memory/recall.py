@@ -1,132 +1,165 @@
-"""Recall, and the short-lived tokens that lead from an answer to its evidence."""
+"""Recall: search the scopes that may be read, rank what is found, and name each hit."""
 
 from __future__ import annotations
 
-import base64
-import json
+import struct
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 
 import asyncpg
 
-from delenda.ledger.database import Connection
-from delenda.ledger.memory import checks, jobs, records
-from delenda.ledger.memory.place import Place, transaction
-from delenda.ledger.memory.sources import BETWEEN_PASSAGES
-from delenda.ledger.sql import identifier, queries
-from delenda.model.errors import ConfigError, InvalidInput, InvalidToken, StaleGeneration
-from delenda.model.memory import MAX_QUERY_CHARS, MAX_TOKEN_SECONDS, MAX_TOP_K, TRUST, Recalled
+from delenda.database.pool import Connection
+from delenda.database.sql import identifier, queries
+from delenda.ledger.memory import checks, ranking, records, tokens
+from delenda.ledger.memory.pinned_scope import PinnedScope, transaction
+from delenda.model.errors import InvalidInput
+from delenda.model.memory import (
+    MAX_QUERY_CHARS,
+    MAX_TOKEN_SECONDS,
+    MAX_TOP_K,
+    Hit,
+    MemoryRecord,
+    Recalled,
+    ScopeState,
+)
+from delenda.model.target import MemoryScope
 
 SQL = queries(__file__)
 
-_BY_TRUST = sorted(TRUST, key=TRUST.__getitem__, reverse=True)
 _SEARCHES = 5
-_LONGEST_TOKEN = 256
+_SHORTLIST = 40
+"""How many more than `top_k` are ranked, since some will be questions, copies or forgeries."""
+_MEASURED = [field.name for field in fields(ranking.Candidate)][:-3]
 
 
-async def recall(
-    place: Place,
-    query: str,
-    embedding: Iterable[float] | None,
-    top_k: int,
-    per_source: int,
-    min_similarity: float,
-    token_seconds: float,
-) -> Recalled:
-    vector = None if embedding is None else checks.unit_vector(embedding)
-    if query != "" or vector is None:
-        checks.text("query", query, MAX_QUERY_CHARS)
-    checks.whole("top_k", top_k, 1, MAX_TOP_K)
-    checks.whole("cap per source", per_source, 1, MAX_TOP_K)
-    if not (isinstance(min_similarity, int | float) and -1 <= min_similarity <= 1):
-        raise InvalidInput("the least similarity is a cosine, from -1 to 1")
-    if not (isinstance(token_seconds, int | float) and 0 < token_seconds <= MAX_TOKEN_SECONDS):
-        raise InvalidInput(f"a token lasts more than 0 and at most {MAX_TOKEN_SECONDS} seconds")
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    text: str
+    embedding: Iterable[float] | None
+    top_k: int
+    per_source: int
+    min_similarity: float
+    token_seconds: float
+    threads: bool
 
-    found: list[asyncpg.Record] = []
-    async with transaction(place.ledger) as db:
+    def __post_init__(self) -> None:
+        if self.text != "" or self.embedding is None:
+            checks.text("query", self.text, MAX_QUERY_CHARS)
+        checks.whole("top_k", self.top_k, 1, MAX_TOP_K)
+        checks.whole("cap per source", self.per_source, 1, MAX_TOP_K)
+        if not (isinstance(self.min_similarity, int | float) and -1 <= self.min_similarity <= 1):
+            raise InvalidInput("the least similarity is a cosine, from -1 to 1")
+        seconds = self.token_seconds
+        if not (isinstance(seconds, int | float) and 0 < seconds <= MAX_TOKEN_SECONDS):
+            raise InvalidInput(f"a token lasts more than 0 and at most {MAX_TOKEN_SECONDS} seconds")
+
+
+async def recall(reader: PinnedScope, scope: MemoryScope, query: Query) -> Recalled:
+    vector = None if query.embedding is None else checks.unit_vector(query.embedding)
+    within = reader.path[:-1] if query.threads and scope.user and not scope.thread else None
+    async with transaction(reader.ledger) as db:
         await db.execute(SQL["settings"])
-        scope = await db.fetchrow(SQL["scope"], place.path, place.generation)
-        if scope and (withheld := scope["withheld"]) is not None:
-            search = SQL["search"].format(similarity=_similarity(scope["pgvector"]))
-            # A record that fails its signature must not take a seat, so search again without it.
-            for _ in range(_SEARCHES):
-                rows = await db.fetch(
-                    search,
-                    *(scope["id"], place.generation, query, vector, min_similarity),
-                    *(withheld, scope["records"], _BY_TRUST, per_source, top_k),
-                )
-                forged = [row["number"] for row in rows if not records.decode(place, row).verified]
-                found = [row for row in rows if row["number"] not in forged]
-                if not forged:
-                    break
-                withheld += forged
-    expires = time.time() + token_seconds
+        scopes = await db.fetch(SQL["scopes"], reader.path, reader.generation, within)
+        # After the threads' generations were read: if the reader's still holds, they are its own.
+        ((is_open, pgvector),) = await db.fetch(SQL["open"], reader.path, reader.generation)
+        readable = {row["id"]: row for row in scopes if is_open and row["withheld"] is not None}
+        found = await _search(db, reader, readable, query, vector, pgvector) if readable else []
+    expires = time.time() + query.token_seconds
+    hits = [
+        Hit(
+            text=record.content,
+            record_id=record.record_id,
+            source_id=record.source_id,
+            origin=record.origin,
+            created_at=record.created_at,
+            score=round(hit.score, 4),
+            scope=_named(reader, scope, readable[hit.scope]),
+            token=tokens.mint(reader, _place(reader, readable[hit.scope]), hit.number, expires),
+        )
+        for hit, record in found
+    ]
     return Recalled(
-        known=bool(found),
-        answer=found[0]["content"] if found else None,
-        evidence_count=len(found),
-        evidence_refs=[_mint(place, row["number"], expires) for row in found],
+        known=bool(hits),
+        answer=hits[0].text if hits else None,
+        evidence_count=len(hits),
+        evidence_refs=[hit.token for hit in hits],
+        hits=hits,
+        scope_state=_state(scopes),
+        fenced=not is_open,
     )
 
 
-async def read(place: Place, token: str, whole_source: bool) -> str:
-    number = _open(place, token)
-    async with transaction(place.ledger) as db:
-        await db.execute(jobs.SQL["admit"], place.path, place.generation, [])
-        scope = await db.fetchrow(SQL["scope"], place.path, place.generation)
-        if scope and scope["withheld"] is not None and number not in scope["withheld"]:
-            text = await _text(db, place, scope["id"], number, scope["withheld"], whole_source)
-            if text is not None:
-                return text
-    raise InvalidToken("this token's record is no longer active, or was deleted; recall again")
+async def _search(
+    db: Connection,
+    reader: PinnedScope,
+    scopes: dict[int, asyncpg.Record],
+    query: Query,
+    vector: list[float] | None,
+    pgvector: str | None,
+) -> list[tuple[ranking.Candidate, MemoryRecord]]:
+    if vector is not None:
+        await db.execute(SQL["require_length"], list(scopes), len(vector))
+    search = SQL["search"].format(similarity=_similarity(pgvector))
+    generations = [scope["generation"] for scope in scopes.values()]
+    size = sum(scope["written"] - scope["forgotten"] for scope in scopes.values())
+    skipped = [_key(id, number) for id, scope in scopes.items() for number in scope["withheld"]]
+    for _ in range(_SEARCHES):
+        rows = await db.fetch(
+            search,
+            *(list(scopes), generations, query.text, vector, query.min_similarity, skipped, size),
+            *(ranking.LIGHT_WORDS, query.per_source + 4, query.top_k + _SHORTLIST),
+            ranking.COSINE_WEIGHT,
+        )
+        # Checked again here, for records that were written before a kind of refusal was known.
+        kept = {
+            _key(row["scope"], row["number"]): row
+            for row in rows
+            if records.is_recallable(row["origin"], row["content"])
+        }
+        hits = ranking.rank(
+            [ranking.Candidate(*(row[name] for name in _MEASURED)) for row in kept.values()],
+            top_k=query.top_k,
+            per_source=query.per_source,
+            min_similarity=query.min_similarity,
+        )
+        keys = [_key(hit.scope, hit.number) for hit in hits]
+        decoded = [
+            records.decode(_place(reader, scopes[kept[key]["scope"]]), kept[key]) for key in keys
+        ]
+        # A record that fails its signature must not take a seat, so search again without it.
+        forged = [key for key, record in zip(keys, decoded, strict=True) if not record.verified]
+        if not forged:
+            break
+        skipped += forged
+    return [(hit, record) for hit, record in zip(hits, decoded, strict=True) if record.verified]
 
 
-async def _text(
-    db: Connection, place: Place, scope: int, number: int, withheld: list[int], whole_source: bool
-) -> str | None:
-    row = await db.fetchrow(SQL["record"], scope, number, withheld)
-    if row is None or not records.decode(place, row).verified:
+def _key(scope: int, number: int) -> bytes:
+    """What delenda.memory_key gives."""
+    return struct.pack("!qq", scope, number)
+
+
+def _place(reader: PinnedScope, scope: asyncpg.Record) -> PinnedScope:
+    return replace(reader, path=scope["path"], generation=scope["generation"])
+
+
+def _named(reader: PinnedScope, own: MemoryScope, scope: asyncpg.Record) -> MemoryScope | None:
+    if scope["path"] == reader.path:
+        return own
+    if scope["sealed_thread"] is None:
         return None
-    if row["spans"] is not None:
-        source = BETWEEN_PASSAGES.join(text for _, text in row["spans"])
-        return source if whole_source else source[row["span_start"] : row["span_end"]]
-    if not whole_source:
-        return str(row["content"])
-    siblings = await db.fetch(SQL["siblings"], scope, row["source_key"], place.generation, withheld)
-    decoded = (records.decode(place, sibling) for sibling in siblings)
-    return BETWEEN_PASSAGES.join(record.content for record in decoded if record.verified)
+    return replace(own, thread=_place(reader, scope).unseal_thread(scope["sealed_thread"]))
+
+
+def _state(scopes: Sequence[asyncpg.Record]) -> ScopeState:
+    if any(scope["written"] > scope["forgotten"] for scope in scopes):
+        return ScopeState.LIVE
+    forgotten = any(scope["forgotten"] for scope in scopes)
+    return ScopeState.TOMBSTONE_ONLY if forgotten else ScopeState.NEVER_POPULATED
 
 
 def _similarity(pgvector_schema: str | None) -> str:
     if pgvector_schema is None:
         return SQL["similarity_in_sql"]
     return SQL["similarity_by_pgvector"].format(schema=identifier(pgvector_schema))
-
-
-def _mint(place: Place, number: int, expires: float) -> str:
-    claims = json.dumps([number, place.generation, expires]).encode()
-    return _spell(place.ledger.keys.seal(claims, f"read/{place.path}"))
-
-
-def _open(place: Place, token: str) -> int:
-    claims = None
-    if isinstance(token, str) and len(token) <= _LONGEST_TOKEN:
-        with suppress(ValueError, ConfigError):
-            sealed = base64.urlsafe_b64decode(token + "==")
-            # The decoder overlooks some changes, such as to the last character's spare bits.
-            if _spell(sealed) == token:
-                claims = json.loads(place.ledger.keys.unseal(sealed, f"read/{place.path}"))
-    if claims is None:
-        raise InvalidToken("this token was altered, or is for another scope; recall again")
-    number, generation, expires = claims
-    if generation != place.generation:
-        raise StaleGeneration("this scope was deleted meanwhile; recall again with a new writer")
-    if time.time() >= expires:
-        raise InvalidToken("this token has expired; recall again")
-    return int(number)
-
-
-def _spell(sealed: bytes) -> str:
-    return base64.urlsafe_b64encode(sealed).rstrip(b"=").decode()

@@ -2,12 +2,24 @@
 -- Terms have no statistics, so the planner would misjudge them.
 SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'
 
--- name: scope
-SELECT id, written - forgotten AS records, delenda.memory_withheld(path, $2) AS withheld, (
+-- name: scopes
+-- The writer's scope first, and then its threads if $3 is their common path.
+SELECT id, path, generation, written, forgotten, sealed_thread,
+       delenda.memory_withheld(path, generation) AS withheld
+FROM delenda.memory_scopes, LATERAL (
+    SELECT CASE WHEN path = $1 THEN $2 ELSE delenda.generation(path) END AS generation
+) AS pinned
+WHERE path = $1 OR (delenda.within(path, $3) AND written > 0)
+ORDER BY path <> $1
+
+-- name: open
+SELECT delenda.memory_withheld($1, $2) IS NOT NULL AS open, (
     SELECT nspname FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace
     WHERE extname = 'vector' AND has_schema_privilege(n.oid, 'USAGE')
 ) AS pgvector
-FROM delenda.memory_scopes WHERE path = $1
+
+-- name: require_length
+SELECT delenda.memory_require_length($1, $2)
 
 -- name: similarity_by_pgvector
 {schema}.inner_product(embedding::{schema}.vector, (SELECT $4::real[]::{schema}.vector))
@@ -16,76 +28,80 @@ FROM delenda.memory_scopes WHERE path = $1
 (SELECT sum(a::float8 * b) FROM (SELECT unnest(embedding), unnest($4::real[])) AS pairs (a, b))
 
 -- name: search
--- Every match is ranked, and the only cut is the last. A record's relevance is the share of the
--- query's terms that it has, rarer ones weighing more, plus its cosine if that is high enough.
-WITH hits AS MATERIALIZED (
-    SELECT p.* FROM unnest(delenda.memory_terms($1, $3)) AS term, LATERAL (
-        SELECT scope, number, origin, source_key, likeness, cardinality(terms) AS size,
-               ln(1 + greatest($7::bigint, 1)::float8 / count(*) OVER ()) AS weight, term
+-- Every match is measured. The best of them are returned, with the records written around them.
+-- A word weighs its inverse document frequency, smoothed so that a small memory's means something.
+WITH scopes AS MATERIALIZED (
+    SELECT * FROM unnest($1::bigint[], $2::bigint[]) AS s (scope, generation)
+), words AS MATERIALIZED (
+    SELECT word, word = ANY (delenda.memory_words($8)) AS light
+    FROM unnest(delenda.memory_words($3)) AS word
+), hits AS MATERIALIZED (
+    SELECT word, p.* FROM words, scopes s, LATERAL (
+        SELECT scope, number, source_key, likeness, cardinality(terms) AS size,
+               coalesce(said_again_at, created_at) AS said_at
         FROM delenda.memory_payloads
-        WHERE terms @> ARRAY[term] AND state = 'active' AND recallable AND generation = $2
-    ) AS p
-), near AS MATERIALIZED (
-    SELECT number, similarity FROM (
-        SELECT number, {similarity} AS similarity FROM delenda.memory_vectors
-        WHERE $4::real[] IS NOT NULL AND scope = $1
-          AND cardinality(embedding) = cardinality($4::real[])
+        WHERE terms @> ARRAY[s.scope || ':' || word]
+          AND state = 'active' AND recallable AND generation = s.generation
         OFFSET 0
-    ) AS compared
-    WHERE similarity >= $5::float8
-), candidates AS (
-    SELECT number, array_position($8::text[], min(origin COLLATE "C")) AS distrust,
-           min(source_key) AS source_key, min(likeness) AS likeness, min(size) AS size,
-           sum(score) AS relevance
+    ) AS p
+    WHERE p.scope = s.scope
+), weights AS MATERIALIZED (
+    SELECT word, weight / sum(weight) OVER () AS share FROM (
+        SELECT word, ln(($7::float8 + 100) / (coalesce(records, 0) + 0.5))
+            * CASE WHEN light THEN 0.3 ELSE 1 END AS weight
+        FROM words
+        LEFT JOIN (SELECT word, count(*) AS records FROM hits GROUP BY word) AS counted USING (word)
+    ) AS weighed
+), compared AS MATERIALIZED (
+    SELECT scope, number, {similarity} AS cosine FROM delenda.memory_vectors
+    WHERE $4::real[] IS NOT NULL AND scope = ANY ($1)
+      AND cardinality(embedding) = cardinality($4::real[])
+), measured AS MATERIALIZED (
+    SELECT scope, number, min(source_key) AS source_key, min(likeness) AS likeness,
+           min(size) AS size, min(said_at) AS said_at, sum(share) AS coverage, max(cosine) AS cosine
     FROM (
-        SELECT number, origin, source_key, likeness, size, weight / (
-            SELECT sum(weight) FROM (SELECT DISTINCT term, weight FROM hits) AS terms
-        ) AS score
-        FROM hits WHERE scope = $1
+        SELECT scope, number, source_key, likeness, size, said_at, share, NULL::float8 AS cosine
+        FROM hits JOIN weights USING (word)
         UNION ALL
-        SELECT near.number, origin, source_key, likeness, cardinality(terms), similarity
-        FROM near, LATERAL (
-            SELECT * FROM delenda.memory_payloads p
-            WHERE scope = $1 AND p.number = near.number
-              AND state = 'active' AND recallable AND generation = $2
+        SELECT scope, number, NULL, NULL, NULL, NULL, 0, cosine FROM compared WHERE cosine < $5
+        UNION ALL
+        SELECT c.scope, c.number, p.*, 0, cosine FROM compared c JOIN scopes USING (scope), LATERAL (
+            SELECT source_key, likeness, cardinality(terms), coalesce(said_again_at, created_at)
+            FROM delenda.memory_payloads
+            WHERE scope = c.scope AND number = c.number
+              AND state = 'active' AND recallable AND generation = scopes.generation
             OFFSET 0
         ) AS p
+        WHERE cosine >= $5::float8
     ) AS merged
-    WHERE number NOT IN (SELECT unnest($6::bigint[]))
-    GROUP BY number
-), distinct_contents AS (
-    SELECT DISTINCT ON (likeness) * FROM candidates
-    ORDER BY likeness, distrust, relevance DESC, number DESC
-), seated AS (
-    SELECT * FROM (
-        SELECT *, row_number() OVER (
-            PARTITION BY source_key ORDER BY distrust, relevance DESC, size, number DESC
-        ) AS seat
-        FROM distinct_contents
-    ) AS ranked
-    WHERE seat <= $9 ORDER BY seat, distrust, relevance DESC, size, number DESC LIMIT $10
+    GROUP BY scope, number HAVING min(size) IS NOT NULL
+), shortlist AS MATERIALIZED (
+    -- A few for each content and each source, so that neither can fill the list.
+    SELECT scope, number FROM (
+        SELECT *, row_number() OVER (PARTITION BY scope, source_key ORDER BY rank) AS seat FROM (
+            SELECT *, row_number() OVER (PARTITION BY likeness ORDER BY rank) AS copy FROM (
+                SELECT scope, number, source_key, likeness, row_number() OVER (
+                    ORDER BY coverage + greatest(cosine, 0) * $11::float8 DESC, said_at DESC,
+                             number DESC
+                ) AS rank
+                FROM measured
+                WHERE delenda.memory_key(scope, number) NOT IN (SELECT unnest($6::bytea[]))
+            ) AS ranked
+        ) AS copies WHERE copy <= 8
+    ) AS seated
+    WHERE seat <= $9 ORDER BY rank LIMIT $10
 )
-SELECT p.* FROM seated, LATERAL (
-    SELECT number, id, created_at, generation, epoch, state, origin, sealed_refs, signature, content
-    FROM delenda.memory_payloads WHERE scope = $1 AND number = seated.number OFFSET 0
+SELECT p.*, coalesce(coverage, 0) AS coverage, cosine
+FROM (
+    SELECT DISTINCT scope, number + step AS number FROM shortlist, generate_series(-2, 2) AS step
+) AS wanted
+JOIN scopes USING (scope) LEFT JOIN measured USING (scope, number), LATERAL (
+    SELECT scope, number, id, created_at, generation, epoch, state, origin, sealed_refs, signature,
+           content, source_key, likeness, cardinality(terms) AS size,
+           span_start IS NOT NULL AS ingested, coalesce(said_again_at, created_at) AS said_at
+    FROM delenda.memory_payloads
+    WHERE scope = wanted.scope AND number = wanted.number
+      AND state = 'active' AND recallable AND generation = scopes.generation
+    OFFSET 0
 ) AS p
-ORDER BY seat, distrust, relevance DESC, size, seated.number DESC
-
--- name: record
--- With the text that it was extracted from, unless that would show a withheld record.
-SELECT p.*, (
-    SELECT spans FROM delenda.memory_sources t
-    WHERE t.scope = $1 AND t.source_key = p.source_key AND p.span_start IS NOT NULL
-      AND NOT EXISTS (
-          SELECT FROM delenda.memory_payloads w
-          WHERE delenda.memory_key(w.scope, w.source_key) = delenda.memory_key($1, p.source_key)
-            AND w.number = ANY ($3::bigint[])
-      )
-) AS spans
-FROM delenda.memory_payloads p WHERE scope = $1 AND number = $2 AND state = 'active'
-
--- name: siblings
-SELECT * FROM delenda.memory_payloads
-WHERE delenda.memory_key(scope, source_key) = delenda.memory_key($1, $2::text)
-  AND generation = $3 AND state = 'active' AND number <> ALL ($4::bigint[])
-ORDER BY number
+WHERE delenda.memory_key(p.scope, p.number) NOT IN (SELECT unnest($6::bytea[]))

@@ -12,12 +12,12 @@ from uuid import UUID, uuid4
 
 import asyncpg
 
-from delenda.ledger.database import Connection
+from delenda.database.pool import Connection
+from delenda.database.sql import queries
 from delenda.ledger.memory import checks
-from delenda.ledger.memory.place import Place
-from delenda.ledger.sql import queries
-from delenda.model.capture import is_bare_refusal
-from delenda.model.errors import ConfigError, InvalidInput, NotFound, WrongState
+from delenda.ledger.memory.capture.non_answers import is_bare_refusal
+from delenda.ledger.memory.pinned_scope import PinnedScope, transaction
+from delenda.model.errors import ConfigError, InvalidInput, NotFound, OperationConflict, WrongState
 from delenda.model.memory import (
     MAX_BATCH_CHARS,
     MAX_BATCH_NUMBERS,
@@ -30,7 +30,7 @@ from delenda.model.memory import (
     RecordState,
     RelationKind,
 )
-from delenda.model.scope import check_id
+from delenda.model.target import check_id
 
 SQL = queries(__file__)
 
@@ -54,7 +54,7 @@ class _Signed:
     evidence: tuple[str, ...]
     content: str
 
-    def signature(self, place: Place) -> bytes:
+    def signature(self, place: PinnedScope) -> bytes:
         fields = (self.record_id, self.origin, self.source_id, self.content, *self.evidence)
         return place.digest("provenance", *fields)
 
@@ -76,10 +76,10 @@ class _Signed:
         )
 
 
-class Batch:
+class RecordBatch:
     """Checked and signed records, which one statement writes."""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: PinnedScope) -> None:
         self._place = place
         self._signed: list[tuple[_Signed, bytes]] = []
         self._rows: list[dict[str, Any]] = []
@@ -87,13 +87,18 @@ class Batch:
         self._vectors: list[dict[str, Any]] = []
         self._keys: dict[str, str] = {}
         self._chars = self._numbers = 0
+        self._length: int | None = None
 
     def add(
-        self, proposal: Proposal, span: tuple[int, int] | None = None, recallable: bool = True
+        self,
+        proposal: Proposal,
+        span: tuple[int, int] | None = None,
+        recallable: bool = True,
+        record_id: UUID | None = None,
     ) -> None:
         evidence = checks.listed("evidence", proposal.evidence, MAX_EVIDENCE)
         signed = _Signed(
-            str(uuid4()),
+            str(record_id or uuid4()),
             checks.origin(proposal.origin),
             check_id("source ID", proposal.source_id),
             tuple(check_id("evidence ID", cited) for cited in evidence),
@@ -120,12 +125,13 @@ class Batch:
             }
         )
         for cited in set(signed.evidence) - {signed.source_id}:
-            record_id = cited if str(checks.as_uuid(cited)) == cited else None
-            self._citations.append(
-                {"place": place, "source_key": self._key(cited), "id": record_id}
-            )
+            cited_id = cited if str(checks.as_uuid(cited)) == cited else None
+            self._citations.append({"place": place, "source_key": self._key(cited), "id": cited_id})
         if proposal.embedding is not None:
             embedding = checks.unit_vector(proposal.embedding)
+            if self._length not in (None, len(embedding)):
+                raise InvalidInput("the embeddings of a batch differ in length; use one model")
+            self._length = len(embedding)
             self._vectors.append({"place": place, "embedding": embedding})
             self._numbers += len(embedding)
         self._chars += len(signed.content) + len(refs)
@@ -145,6 +151,8 @@ class Batch:
             self._rows,
             self._citations,
             self._vectors,
+            self._length,
+            self._place.sealed_thread,
         )
         return [signed.record(signature, state, epoch, at) for signed, signature in self._signed]
 
@@ -154,11 +162,34 @@ class Batch:
         return self._keys[source_id]
 
 
+async def write_once(place: PinnedScope, proposal: Proposal, idempotency_key: str) -> MemoryRecord:
+    """Write an active record whose ID comes from the key, or return the one that has that ID.
+
+    The ID outlives the record's payload and its generation, so a late repeat undoes no deletion.
+    """
+    key = check_id("idempotency key", idempotency_key)
+    record_id = UUID(bytes=place.ledger.keys.digest("once", place.path, key)[:16], version=4)
+    batch = RecordBatch(place)
+    batch.add(proposal, record_id=record_id)
+    async with transaction(place.ledger) as db:
+        await db.execute(SQL["enter"], place.path, place.generation, [])
+        if not await db.fetchval(SQL["was_written"], record_id):
+            return (await batch.write(db, RecordState.ACTIVE))[0]
+        (row,) = await _enter(db, place, str(record_id))
+    first = decode(place, row)
+    if any(
+        getattr(first, name) != getattr(proposal, name)
+        for name in ("content", "origin", "source_id")
+    ):
+        raise OperationConflict("this idempotency key was used for another record; use a new key")
+    return first
+
+
 def is_recallable(origin: Origin, text: str) -> bool:
     return not (origin == "assistant" and is_bare_refusal(text))
 
 
-def decode(place: Place, row: asyncpg.Record) -> MemoryRecord:
+def decode(place: PinnedScope, row: asyncpg.Record) -> MemoryRecord:
     record_id = str(row["id"])
     try:
         refs = json.loads(place.ledger.keys.unseal(row["sealed_refs"], f"record/{record_id}"))
@@ -178,14 +209,14 @@ def parse_id(record_id: object) -> UUID:
 
 
 async def move(
-    connection: Connection, place: Place, record_id: str, state: RecordState
+    connection: Connection, place: PinnedScope, record_id: str, state: RecordState
 ) -> MemoryRecord:
     (row,) = await _enter(connection, place, record_id)
     return await _move(connection, place, row, state)
 
 
 async def supersede(
-    connection: Connection, place: Place, record_id: str, replacement_id: str
+    connection: Connection, place: PinnedScope, record_id: str, replacement_id: str
 ) -> MemoryRecord:
     old, new = await _enter(connection, place, record_id, replacement_id)
     pair = (old["scope"], new["number"], old["number"], "supersedes")
@@ -206,7 +237,7 @@ async def supersede(
 
 
 async def relate(
-    connection: Connection, place: Place, record_id: str, other_id: str, kind: RelationKind
+    connection: Connection, place: PinnedScope, record_id: str, other_id: str, kind: RelationKind
 ) -> None:
     if kind not in ("related", "derived_from", "supports", "contradicts"):
         raise InvalidInput("the kind must be related, derived_from, supports or contradicts")
@@ -214,7 +245,9 @@ async def relate(
     await connection.execute(SQL["relate"], one["scope"], one["number"], other["number"], kind)
 
 
-async def _enter(connection: Connection, place: Place, *record_ids: str) -> list[asyncpg.Record]:
+async def _enter(
+    connection: Connection, place: PinnedScope, *record_ids: str
+) -> list[asyncpg.Record]:
     """Lock the scope, and fetch the records if they and their sources may be written to."""
     ids = [parse_id(record_id) for record_id in record_ids]
     if len(set(ids)) < len(ids):
@@ -227,7 +260,7 @@ async def _enter(connection: Connection, place: Place, *record_ids: str) -> list
 
 
 async def _move(
-    connection: Connection, place: Place, row: asyncpg.Record, state: RecordState
+    connection: Connection, place: PinnedScope, row: asyncpg.Record, state: RecordState
 ) -> MemoryRecord:
     if row["state"] != state:
         if row["state"] not in _REACHED_FROM[state]:

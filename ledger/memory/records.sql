@@ -1,8 +1,11 @@
 -- name: write
-SELECT * FROM delenda.memory_write($1, $2, $3, $4, $5, $6, $7)
+SELECT * FROM delenda.memory_add($1, $2, $3, $4, $5, $6, $7, $8, $9)
 
 -- name: enter
 SELECT id FROM delenda.memory_enter($1, $2, $3)
+
+-- name: was_written
+SELECT true FROM delenda.memory_records WHERE id = $1
 
 -- name: payloads
 SELECT p.* FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (id, place),

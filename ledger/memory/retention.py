@@ -5,9 +5,9 @@ from __future__ import annotations
 import logging
 from contextlib import suppress
 
-from delenda.ledger.handle import Ledger
-from delenda.ledger.memory.place import connection, transaction
-from delenda.ledger.sql import queries
+from delenda.database.sql import queries
+from delenda.ledger.ledger import Ledger
+from delenda.ledger.memory.pinned_scope import connection, transaction
 from delenda.model.errors import ConfigError, OnHold
 from delenda.model.ingest import RetentionPage
 

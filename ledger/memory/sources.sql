@@ -1,5 +1,5 @@
 -- name: ingest
-SELECT (job).*, duplicate FROM delenda.memory_ingest($1, $2, $3, $4, $5, $6, $7, $8)
+SELECT (job).*, duplicate FROM delenda.memory_queue($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 
 -- name: refused
 INSERT INTO delenda.memory_captured (scope, span_key, refused_key)

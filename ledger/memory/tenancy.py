@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from delenda.ledger.handle import Ledger
-from delenda.ledger.memory.place import connection
-from delenda.model.scope import check_id
+from delenda.ledger.ledger import Ledger
+from delenda.ledger.memory.pinned_scope import connection
+from delenda.model.target import check_id
 
 
 def tenant_key(ledger: Ledger, tenant: str) -> str:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from delenda.ledger.handle import Ledger
-from delenda.ledger.memory import chain, checks, recall, records, sources
-from delenda.ledger.memory.place import Place, connection, transaction
+from delenda.database.sql import queries
+from delenda.ledger.ledger import Ledger
+from delenda.ledger.memory import chain, checks, recall, records, sources, tokens
+from delenda.ledger.memory.extraction import embed_all
+from delenda.ledger.memory.pinned_scope import PinnedScope, connection, transaction
 from delenda.ledger.memory.sources import StartJob
-from delenda.ledger.sql import queries
 from delenda.model.errors import InvalidInput, NotFound
 from delenda.model.memory import (
+    MAX_BATCH_CHARS,
     MAX_BATCH_RECORDS,
+    MAX_CONTENT_CHARS,
     MAX_PAGE,
     AuditEntry,
     IngestJob,
@@ -29,7 +33,7 @@ from delenda.model.memory import (
     ScopeRead,
     Tombstone,
 )
-from delenda.model.scope import MemoryScope, Target, check_id
+from delenda.model.target import MemoryScope, Target, check_id
 
 SQL = queries(__file__)
 
@@ -43,8 +47,15 @@ class MemoryWriter:
     neither, and only its readbacks still answer.
     """
 
-    def __init__(self, place: Place, scope: MemoryScope, start_job: StartJob | None) -> None:
-        self._place = place
+    def __init__(
+        self,
+        place: PinnedScope,
+        scope: MemoryScope,
+        start_job: StartJob | None,
+        embed: Callable[..., Any] | None = None,
+    ) -> None:
+        self._place = place if scope.thread is None else place.naming_thread(scope.thread)
+        self._embed = embed
         self._ledger = place.ledger
         self._pin = (place.path, place.generation)
         self._scope = scope
@@ -53,12 +64,17 @@ class MemoryWriter:
 
     @classmethod
     async def open(
-        cls, ledger: Ledger, scope: MemoryScope, *, start_job: StartJob | None = None
+        cls,
+        ledger: Ledger,
+        scope: MemoryScope,
+        *,
+        start_job: StartJob | None = None,
+        embed: Callable[..., Any] | None = None,
     ) -> MemoryWriter:
         path = "".join(f"{key}/" for key in ledger.scope_keys(scope))
         async with connection(ledger) as db:
             generation = await db.fetchval(SQL["open"], path)
-        return cls(Place(ledger, path, generation), scope, start_job)
+        return cls(PinnedScope(ledger, path, generation), scope, start_job, embed)
 
     @property
     def scope(self) -> MemoryScope:
@@ -97,8 +113,13 @@ class MemoryWriter:
         evidence: Iterable[str] = (),
         origin: Origin = "observed",
         embedding: Iterable[float] | None = None,
+        idempotency_key: str | None = None,
     ) -> MemoryRecord:
-        """As `propose`, but the record is active at once."""
+        """As `propose`, but the record is active at once.
+
+        A repeat with the same `idempotency_key` returns the first record, or raises WrongState if
+        that was forgotten. Only `erase` frees the key.
+        """
         proposal = Proposal(
             content=content,
             source_id=source_id,
@@ -106,7 +127,10 @@ class MemoryWriter:
             evidence=evidence,
             embedding=embedding,
         )
-        return (await self._write([proposal], RecordState.ACTIVE))[0]
+        if idempotency_key is None:
+            return (await self._write([proposal], RecordState.ACTIVE))[0]
+        (proposal,) = await self._embedded([proposal])
+        return await records.write_once(self._place, proposal, idempotency_key)
 
     async def propose_many(
         self, proposals: Iterable[Proposal | Mapping[str, Any]]
@@ -222,15 +246,25 @@ class MemoryWriter:
         per_source: int = 2,
         min_similarity: float = 0.5,
         token_seconds: float = 300,
+        threads: bool = False,
     ) -> Recalled:
-        """The active records that share a word with the query, or lie near its embedding."""
-        return await recall.recall(
-            self._place, query, embedding, top_k, per_source, min_similarity, token_seconds
+        """The active records that answer the query. With `threads`, a user's threads' too."""
+        asked = recall.Query(
+            text=query,
+            embedding=embedding,
+            top_k=top_k,
+            per_source=per_source,
+            min_similarity=min_similarity,
+            token_seconds=token_seconds,
+            threads=threads,
         )
+        if embedding is None and self._embed:
+            asked = replace(asked, embedding=(await embed_all(self._embed, [query]))[0])
+        return await recall.recall(self._place, self._scope, asked)
 
     async def read(self, token: str, *, whole_source: bool = False) -> str:
         """The text behind one of recall's `evidence_refs`."""
-        return await recall.read(self._place, token, whole_source)
+        return await tokens.read(self._place, token, whole_source)
 
     async def job(self, job_id: str) -> IngestJob:
         return await sources.job(self._place, job_id)
@@ -290,11 +324,25 @@ class MemoryWriter:
     async def _write(
         self, proposals: Iterable[Proposal | Mapping[str, Any]], state: RecordState
     ) -> list[MemoryRecord]:
-        batch = records.Batch(self._place)
-        for proposal in checks.listed("batch", proposals, MAX_BATCH_RECORDS):
-            batch.add(checks.proposal(proposal))
+        batch = records.RecordBatch(self._place)
+        listed = checks.listed("batch", proposals, MAX_BATCH_RECORDS)
+        for proposal in await self._embedded([checks.proposal(each) for each in listed]):
+            batch.add(proposal)
         async with connection(self._ledger) as db:
             return await batch.write(db, state)
+
+    async def _embedded(self, proposals: list[Proposal]) -> list[Proposal]:
+        if self._embed is None:
+            return proposals
+        bare = [each for each in proposals if each.embedding is None]
+        texts = [checks.text("content", each.content, MAX_CONTENT_CHARS) for each in bare]
+        if sum(map(len, texts)) > MAX_BATCH_CHARS:
+            return proposals  # which the batch refuses, without a wait for the model
+        vectors = dict(zip(texts, await embed_all(self._embed, texts), strict=True))
+        return [
+            replace(each, embedding=vectors[each.content]) if each.embedding is None else each
+            for each in proposals
+        ]
 
     async def _move(self, record_id: str, state: RecordState) -> MemoryRecord:
         async with transaction(self._ledger) as db:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from delenda.model.errors import TargetRefused
-from delenda.model.scope import MemoryScope, Target, covers
+from delenda.model.target import MemoryScope, Target, covers
 from delenda.stores.base import StoreBlocked, StoreError, as_store_error
 from delenda.testing import steps
 from delenda.testing.harness import StoreHarness

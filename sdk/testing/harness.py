@@ -7,7 +7,7 @@ from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager
 from typing import Any
 
-from delenda.model.scope import MemoryScope, Target
+from delenda.model.target import MemoryScope, Target
 from delenda.stores.base import Store
 
 

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from delenda.model.scope import Target
+from delenda.model.target import Target
 from delenda.stores.base import Job, StillDraining, Store, StoreUnavailable, as_store_error
 
 T = TypeVar("T")

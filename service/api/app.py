@@ -1,4 +1,4 @@
-"""The ASGI application: the API's routes, the console, and what surrounds every call."""
+"""The ASGI application: the API, the console, MCP, the proxy, and what surrounds every call."""
 
 from __future__ import annotations
 
@@ -10,23 +10,37 @@ from fastapi.exceptions import RequestValidationError
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from delenda.activities.runtime import Runtime
+from delenda.admin.readiness import Readiness
+from delenda.engine.runtime import Runtime
 from delenda.model.errors import Unavailable
-from delenda.service.api import deletions, limits, monitoring, problems, writing
-from delenda.service.api.access import Gate
-from delenda.service.console import pages, rendering, sessions
+from delenda.service.api import (
+    brakes,
+    certificates,
+    deletions,
+    leases,
+    limits,
+    memory,
+    monitoring,
+    problems,
+    sources,
+)
+from delenda.service.api.access import Authenticator
+from delenda.service.console import rendering, site
+from delenda.service.mcp.http import StreamableHttp
+from delenda.service.proxy import hosted
 
 _HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
-        "base-uri 'none'; frame-ancestors 'none'"
-    ),
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
 _PROBLEM = {
     "description": "A problem, as in RFC 9457. Branch on its `code`.",
     "content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
@@ -34,6 +48,10 @@ _PROBLEM = {
 
 
 class _App(FastAPI):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        proxied = scope.get("path", "").startswith(hosted.ROOT)
+        await (self.state.proxy if proxied else super().__call__)(scope, receive, send)
+
     def openapi(self) -> dict[str, Any]:
         document = super().openapi()
         document["components"]["schemas"]["Problem"] = problems.Problem.model_json_schema()
@@ -53,13 +71,23 @@ def create_app(runtime: Runtime) -> FastAPI:
         # FastAPI's own spans and log records would carry URLs and the text of errors.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.gate = Gate(runtime)
-    app.state.readiness = monitoring.Readiness(runtime.ledger)
+    app.state.authenticator = Authenticator(runtime)
+    app.state.readiness = Readiness(app.state.authenticator.client)
+    app.state.proxy = hosted.HostedProxy(app.state.authenticator)
     app.add_middleware(_Surroundings)
-    for router in (deletions.router, writing.router, monitoring.router, monitoring.public):
+    for router in (
+        deletions.router,
+        certificates.router,
+        brakes.router,
+        leases.router,
+        sources.router,
+        memory.router,
+        monitoring.router,
+        monitoring.public,
+        *site.ROUTERS,
+    ):
         app.include_router(router)
-    app.include_router(sessions.router)
-    app.include_router(pages.router)
+    app.router.routes.append(Route("/mcp", StreamableHttp(app), methods=["POST"]))
     return app
 
 
@@ -87,7 +115,9 @@ class _Surroundings:
             nonlocal answering
             if message["type"] == "http.response.start":
                 answering = True
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Content-Security-Policy", _POLICY)
             await send(message)
 
         try:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSche
 from delenda.lease import DEFAULT_SECONDS, MAX_SECONDS
 from delenda.model.errors import Forbidden, InvalidInput
 from delenda.model.memory import MAX_SOURCE_CHARS, Origin
-from delenda.model.scope import DEFAULT_TENANT, MAX_ID_LENGTH, MemoryScope, Target, choose_target
 from delenda.model.status import DeletionStatus, RequestState, Value
+from delenda.model.target import DEFAULT_TENANT, MAX_ID_LENGTH, MemoryScope, Target, choose_target
 
 MAX_PAGE = 500
 
@@ -20,6 +20,17 @@ def _not_null(value: object) -> object:
     if value is None:
         raise ValueError("null could mean more than was intended; give an ID or leave it out")
     return value
+
+
+def _one_identifier(value: object) -> object:
+    # Left to pydantic, an error would name the key, and that may be someone's address.
+    if not isinstance(value, dict) or [type(each) for each in value.values()] != [str]:
+        raise ValueError('give one identifier, as in {"email": "ann@example.com"}')
+    return value
+
+
+def as_pair(identifier: dict[str, str] | None) -> tuple[str, str] | None:
+    return next(iter(identifier.items())) if identifier else None
 
 
 def _moment(value: Any) -> datetime:
@@ -35,6 +46,18 @@ OptionalId = Annotated[
     Text | None,
     BeforeValidator(_not_null),
     WithJsonSchema({"type": "string", "minLength": 1, "maxLength": MAX_ID_LENGTH}),
+]
+OneIdentifier = Annotated[
+    dict[str, str] | None,
+    BeforeValidator(_one_identifier),
+    WithJsonSchema(
+        {
+            "type": "object",
+            "additionalProperties": {"type": "string", "maxLength": MAX_ID_LENGTH},
+            "minProperties": 1,
+            "maxProperties": 1,
+        }
+    ),
 ]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
@@ -81,6 +104,8 @@ class ScopeFields(Owner):
 class TargetFields(Owner):
     """A user with every thread, unless another field says otherwise."""
 
+    identifier: OneIdentifier = None
+    """In the place of `user`: the person who has this, as in `{"email": "ann@example.com"}`."""
     source: OptionalId = None
     """One source in the scope, and all that was derived from it."""
     exact: bool = False
@@ -90,7 +115,7 @@ class TargetFields(Owner):
 
     def resolve(self, bound: str | None) -> Target:
         # As given first, so that the key's tenant cannot make a target out of an incomplete one.
-        fields = self.model_dump()
+        fields: dict[str, Any] = self.model_dump() | {"identifier": as_pair(self.identifier)}
         target = choose_target(**fields)
         if self.tenant is None and bound is not None:
             fields["tenant"] = bound
@@ -129,6 +154,8 @@ class Filters(Input):
     store: Text | None = None
     """Only requests with trouble in this store."""
     overdue: bool = False
+    due_within: float | None = Field(default=None, ge=0, le=3650)
+    """Only requests due within so many days, or overdue. Both lists start with the most urgent."""
     cursor: str | None = None
     """The `next_cursor` of the page before."""
     limit: int = Field(default=100, ge=1, le=MAX_PAGE)
@@ -137,6 +164,8 @@ class Filters(Input):
 class Search(Filters, Body):
     tenant: OptionalId = None
     user: OptionalId = None
+    identifier: OneIdentifier = None
+    """Only the requests of whoever had this."""
 
 
 class RetryAll(Body):
@@ -168,8 +197,12 @@ class NewLease(Renewal):
     """Refuse if the scope has been deleted since this generation."""
 
 
-class NewSource(Body):
-    scope: ScopeFields
+class Scoped(Body):
+    scope: ScopeFields = ScopeFields()
+    """A memory key leaves it out, or names only one of its user's threads."""
+
+
+class NewSource(Scoped):
     text: str = Field(min_length=1, max_length=MAX_SOURCE_CHARS)
     source_id: Text | None = None
     origin: Origin = "observed"
@@ -188,7 +221,7 @@ class Retried(Value):
     """The operation IDs."""
 
 
-class Lease(Value):
+class LeaseGrant(Value):
     lease_id: str
     generation: int
     seconds: float

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from fastapi import Header, Query, Request, Response
 
+from delenda.admin.views import Views
 from delenda.model.errors import Forbidden, InvalidInput, NotFound
 from delenda.model.status import DeletionStatus, Event, Hold, Reopened, StorePreview, StoreStatus
 from delenda.service.api import bodies
@@ -17,6 +18,7 @@ from delenda.service.api.routing import (
     Operator,
     Reader,
     Requester,
+    idempotency_keys,
     keyed_router,
     path_of,
 )
@@ -50,12 +52,7 @@ async def create_deletion(
 
 
 def _operation_id(request: Request, body: bodies.NewDeletion) -> str:
-    try:
-        given = {
-            value.decode() for name, value in request.headers.raw if name == b"idempotency-key"
-        }
-    except UnicodeDecodeError:
-        raise InvalidInput("Idempotency-Key is not UTF-8; send operation_id in the body") from None
+    given = idempotency_keys(request)
     if body.operation_id is not None:
         given.add(body.operation_id)
     if not given:
@@ -75,21 +72,27 @@ async def list_deletions(
 
 @router.post("/v1/search")
 async def search_deletions(caller: Reader, body: bodies.Search) -> bodies.Page:
-    """The list, by tenant or user too. It is a POST so that their IDs stay out of URLs."""
+    """The list, by tenant, user or identifier too. It is a POST so that those stay out of URLs."""
     if caller.key.tenant is not None and body.tenant not in (None, caller.key.tenant):
         raise Forbidden("this caller is bound to another tenant")
-    return await _page(caller, body, body.tenant, body.user)
+    return await _page(caller, body, body.tenant, body.user, bodies.as_pair(body.identifier))
 
 
 async def _page(
-    caller: Caller, filters: bodies.Filters, tenant: str | None = None, user: str | None = None
+    caller: Caller,
+    filters: bodies.Filters,
+    tenant: str | None = None,
+    user: str | None = None,
+    identifier: tuple[str, str] | None = None,
 ) -> bodies.Page:
     found = await caller.client.list(
         filters.state,
         tenant=tenant,
         user=user,
+        identifier=identifier,
         store=filters.store,
         overdue=filters.overdue,
+        due_within=filters.due_within,
         after=None if filters.cursor is None else await _read_cursor(caller, filters.cursor),
         limit=filters.limit + 1,
     )
@@ -102,7 +105,7 @@ async def _page(
 async def _read_cursor(caller: Caller, cursor: str) -> str:
     try:
         last = base64.urlsafe_b64decode(cursor + "==").decode()
-        return (await caller.client.status(last)).operation_id
+        return (await Views(caller.client).status(last)).operation_id
     except (ValueError, NotFound):
         raise InvalidInput("the cursor is not the next_cursor of any page") from None
 
@@ -118,15 +121,26 @@ async def get_timeline(caller: Reader, operation_id: OperationId) -> list[Event]
     return await caller.client.timeline(operation_id)
 
 
+@router.get("/v1/deletions/{operation_id}/holds")
+async def get_holds(caller: Reader, operation_id: OperationId) -> list[Hold]:
+    """The holds in force that cover this request's target."""
+    return await caller.client.holds(operation_id)
+
+
 @router.get("/v1/deletions/{operation_id}/receipt", response_class=Jws)
 async def get_receipt(caller: Reader, operation_id: OperationId) -> Jws:
-    """The signed receipt, as a compact JWS: the same bytes every time."""
-    return Jws(await caller.client.receipt(operation_id))
+    """The signed receipt, as a compact JWS: the same bytes every time.
+
+    If the request was withdrawn, `Delenda-Withdrawn-At` says when. The receipt then proves nothing.
+    """
+    signed = await caller.client.receipt(operation_id)
+    withdrawn = (await caller.client.status(operation_id)).withdrawn_at
+    return Jws(signed, headers={"Delenda-Withdrawn-At": withdrawn.isoformat()} if withdrawn else {})
 
 
 @router.get("/v1/deletions/{operation_id}/receipts")
 async def get_receipts(caller: Reader, operation_id: OperationId) -> list[str]:
-    """The first receipt, then one for each recheck or replay that deleted again."""
+    """The first receipt, then one for each run that deleted again, and any withdrawal's."""
     return await caller.client.receipts(operation_id)
 
 
@@ -195,7 +209,7 @@ async def place_hold(caller: Operator, body: bodies.NewHold) -> Hold:
 
 @router.get("/v1/holds")
 async def list_holds(caller: Reader) -> list[Hold]:
-    """The holds in force."""
+    """The holds in force, each with the requests that it keeps and that its release would start."""
     return await caller.client.holds()
 
 

@@ -18,6 +18,13 @@ MAX_CALL_SECONDS = 120
 FAILED_SIGN_INS_PER_MINUTE = 20
 
 SOURCES_PATH = "/v1/sources"
+_TAKE_A_SOURCE = (
+    SOURCES_PATH,
+    "/v1/memory/remember",
+    "/v1/memory/capture",
+    "/mcp",
+    "/console/memory/add",
+)
 
 
 class RateLimit:
@@ -48,9 +55,9 @@ class RateLimit:
             raise Refusal(429, "RATE_LIMITED", detail, {"Retry-After": str(wait)})
 
 
-def bounded(scope: Scope, receive: Receive) -> Receive:
+def bounded(scope: Scope, receive: Receive, limit: int | None = None) -> Receive:
     """Refuse a body by its declared length, or else as soon as too much of it has arrived."""
-    limit = MAX_SOURCE_BYTES if scope["path"] == SOURCES_PATH else MAX_BODY_BYTES
+    limit = limit or (MAX_SOURCE_BYTES if scope["path"] in _TAKE_A_SOURCE else MAX_BODY_BYTES)
     refusal = Refusal(413, "BODY_TOO_LARGE", f"the body is larger than {limit:,} bytes; send less")
     if int(Headers(scope=scope).get("content-length", 0)) > limit:
         raise refusal

@@ -10,8 +10,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from delenda.activities.redaction import describe_failure
-from delenda.ledger.journal import JournalError
+from delenda import JournalError
+from delenda.engine.redaction import describe_failure
 from delenda.model import errors
 from delenda.model.status import Value
 
@@ -29,7 +29,9 @@ _STATUS: dict[type, int] = {
     errors.StaleGeneration: 409,
     errors.LeaseLost: 409,
     errors.SourceIdPurged: 409,
+    errors.TombstoneChainIncomplete: 409,
     errors.InvalidInput: 422,
+    errors.InvalidToken: 422,
     errors.TargetRefused: 422,
     errors.ConfigError: 503,
     errors.Unavailable: 503,

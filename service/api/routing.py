@@ -12,7 +12,7 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
 from delenda.model.errors import InvalidInput
-from delenda.service.api.access import Action, Caller, gate_of
+from delenda.service.api.access import Action, Caller, authenticator_of, bearer
 from delenda.service.api.problems import Refusal
 
 _BEARER = HTTPBearer(auto_error=False, scheme_name="ApiKey")
@@ -25,9 +25,7 @@ class _KeyedRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def checked(request: Request) -> Response:
-            given = await _BEARER(request)
-            secret = given.credentials if given else ""
-            request.state.caller = await gate_of(request).by_key(request, secret)
+            request.state.caller = await authenticator_of(request).by_key(request, bearer(request))
             query = request.query_params
             if query and not self.dependant.query_params:
                 raise InvalidInput("this route takes no query string")
@@ -75,6 +73,16 @@ Reader = Annotated[Caller, _allowed_to("read")]
 Requester = Annotated[Caller, _allowed_to("request")]
 Operator = Annotated[Caller, _allowed_to("operate")]
 Acknowledger = Annotated[Caller, _allowed_to("acknowledge")]
+MemoryUser = Annotated[Caller, _allowed_to("use memory")]
+MemoryReader = Annotated[Caller, _allowed_to("read memory")]
+
+
+def idempotency_keys(request: Request) -> set[str]:
+    """Each value of the header. Starlette would read only the first, and as Latin-1."""
+    try:
+        return {value.decode() for name, value in request.headers.raw if name == b"idempotency-key"}
+    except UnicodeDecodeError:
+        raise InvalidInput("Idempotency-Key is not UTF-8; send it in the body instead") from None
 
 
 async def _from_path(operation_id: Annotated[str, Path(description="Percent-encoded.")]) -> str:

@@ -8,20 +8,26 @@ from collections.abc import Callable
 import typer
 
 from delenda.service.cli import (
+    actions,
+    agents,
     api_keys,
-    deleting,
+    brakes,
+    deletions,
     demo,
-    importing,
+    imports,
     init,
     jobs,
+    legal_holds,
     listing,
-    operating,
-    proving,
-    restoring,
+    maps,
+    providers,
+    receipts,
+    recovery,
     roles,
-    running,
     serve,
-    setting_up,
+    setup,
+    stray_memory,
+    worker,
 )
 from delenda.service.cli.common import REFUSED, warn
 
@@ -33,32 +39,43 @@ app = typer.Typer(
 )
 
 _COMMANDS: dict[str, dict[str, Callable[..., object]]] = {
-    "Trying it": {"demo": demo.demo, "dev": running.dev},
-    "Setting up": {"init": init.init, "setup": setting_up.setup, "check": setting_up.check},
-    "Running": {"worker": running.worker, "serve": serve.serve},
+    "Trying it": {"demo": demo.demo, "dev": worker.dev},
+    "Setting up": {
+        "init": init.init,
+        "setup": setup.setup,
+        "check": setup.check,
+        "map": maps.draw_map,
+    },
+    "Running": {"worker": worker.worker, "serve": serve.serve},
+    "Beside an agent": {"mcp": agents.mcp, "proxy": agents.proxy},
     "Deleting": {
-        "preview": deleting.preview,
-        "delete": deleting.delete,
-        "import": importing.import_file,
+        "preview": deletions.preview,
+        "delete": deletions.delete,
+        "import": imports.import_file,
     },
     "Operating": {
-        "status": operating.status,
-        "timeline": operating.timeline,
+        "status": actions.status,
+        "timeline": actions.timeline,
         "list": listing.list_requests,
-        "retry": operating.retry,
-        "cancel": operating.cancel,
-        "ack": operating.ack,
-        "waive": operating.waive,
-        "hold": operating.hold,
-        "holds": operating.holds,
-        "release": operating.release,
-        "reopen": operating.reopen,
+        "retry": actions.retry,
+        "imports": brakes.list_imports,
+        "cancel": actions.cancel,
+        "withdraw": brakes.withdraw,
+        "pause": brakes.pause,
+        "resume": brakes.resume,
+        "ack": actions.ack,
+        "waive": actions.waive,
+        "hold": legal_holds.hold,
+        "holds": legal_holds.holds,
+        "release": legal_holds.release,
+        "reopen": actions.reopen,
+        "purge-stray-memory": stray_memory.purge_stray_memory,
     },
     "Proving": {
-        "receipt": proving.receipt,
-        "verify": proving.verify,
-        "recheck": restoring.recheck,
-        "replay": restoring.replay,
+        "receipt": receipts.receipt,
+        "verify": receipts.verify,
+        "recheck": recovery.recheck,
+        "replay": recovery.replay,
     },
 }
 
@@ -68,8 +85,9 @@ for _panel, _commands in _COMMANDS.items():
         app.command(_name, rich_help_panel=_panel)(_command)
 app.add_typer(jobs.app, name="jobs", rich_help_panel="Operating")
 app.add_typer(api_keys.app, name="api-keys", rich_help_panel="Setting up")
+app.add_typer(providers.app, name="providers", rich_help_panel="Setting up")
 app.add_typer(roles.app, name="roles", rich_help_panel="Setting up")
-app.add_typer(proving.keys, name="keys", rich_help_panel="Proving")
+app.add_typer(receipts.keys, name="keys", rich_help_panel="Proving")
 
 
 def main() -> None:
@@ -77,7 +95,7 @@ def main() -> None:
         app(prog_name="delenda")
     except Exception as error:
         # A traceback would print the error's text, which may quote someone's data.
-        from delenda.activities.redaction import describe_failure
+        from delenda.engine.redaction import describe_failure
 
         failure = describe_failure(error)
         warn(f"delenda: unexpected {failure['code']} at {failure['where']}; please report this")

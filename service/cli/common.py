@@ -10,6 +10,7 @@ import asyncio
 import json
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
 import typer
@@ -64,12 +65,16 @@ def run(work: Coroutine[Any, Any, T], as_json: bool) -> T:
 
 
 def with_client(
-    work: Callable[[Delenda], Awaitable[T]], as_json: bool, *, actor: str | None = None
+    work: Callable[[Delenda], Awaitable[T]],
+    as_json: bool,
+    *,
+    actor: str | None = None,
+    config: Path | None = None,
 ) -> T:
     from delenda.client import Delenda
 
     async def connected() -> T:
-        async with Delenda.connect(actor=actor) as client:
+        async with Delenda.connect(actor=actor, config=config) as client:
             return await work(client)
 
     return run(connected(), as_json)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from delenda.model.command import now
+from delenda.model.deletion import now
 from delenda.model.errors import WaitTimeout
 from delenda.model.status import DeletionStatus
 from delenda.service.cli.common import DONE, REFUSED, STILL_RUNNING, emit, warn
@@ -22,6 +23,11 @@ if TYPE_CHECKING:
 
 _STEPS = ("accepted", "fencing", "draining", "purging", "reconciling", "completed")
 _COLOURS = {"completed": "green", "blocked": "red", "held": "yellow", "waiting": "yellow"}
+_OUTCOMES: dict[str | None, str] = {
+    "erased": "erased",
+    "not_found": "not_found: no store had this target",
+    "partial": "partial: something was waived or dropped, and may still hold this target's data",
+}
 _PIPE_WIDTH = 2000
 
 
@@ -54,21 +60,24 @@ def moment(at: datetime) -> str:
 
 def headline(status: DeletionStatus) -> str:
     notes = []
-    if status.state == "completed":
-        found = "erased" if status.outcome == "erased" else "not_found: no store had this target"
-        notes += [found, f"generation {status.generation}"]
+    if status.withdrawn_at:
+        notes.append(f"WITHDRAWN as a mistake on {moment(status.withdrawn_at)}")
+    elif status.state == "completed":
+        notes += [_OUTCOMES[status.outcome], f"generation {status.generation}"]
     if status.lifting:
         notes.append("its fence has yet to be lifted")
-    elif status.reopened_at:
+    elif status.reopened_at and not status.withdrawn_at:
         notes.append("reopened")
     if status.not_before and status.not_before > now() and status.state != "cancelled":
         notes.append(f"the purge waits until {moment(status.not_before)}")
     if status.state == "held":
-        notes.append("see `delenda holds`")
+        notes.append(f"see `delenda holds {shlex.quote(status.operation_id)}`")
     if status.cause != "request":
         notes.append(f"run again by a {status.cause}")
     if status.overdue:
         notes.append(f"OVERDUE since {moment(status.due_at)}")
+    elif status.completed_late:
+        notes.append(f"completed late: it was due on {moment(status.due_at)}")
     return f"{status.operation_id}: {status.state}" + (f" ({'; '.join(notes)})" if notes else "")
 
 
@@ -77,7 +86,18 @@ def render(status: DeletionStatus, *, live: bool = False) -> RenderableType:
     if live:
         steps = (Text(step, "reverse" if step == status.state else "dim") for step in _STEPS)
         parts.append(Text(" > ").join(steps))
-    rows = [(s.name, s.state, s.deleted, s.remaining, s.hint) for s in status.stores]
+    # A later run marks each store that it leaves alone as not applicable.
+    states = {} if status.cause == "request" else {"not_applicable": "not run again"}
+    rows = [
+        (
+            s.name,
+            states.get(s.state, s.state),
+            s.deleted if s.counted else "not counted",
+            s.remaining,
+            s.hint,
+        )
+        for s in status.stores
+    ]
     parts.append(table(("store", "state", "deleted", "remaining", ""), rows))
     return Group(*parts)
 
@@ -116,5 +136,6 @@ def conclude(status: DeletionStatus, as_json: bool, *, waited: bool, timed_out: 
     report(status, as_json)
     if timed_out:
         raise typer.Exit(STILL_RUNNING)
-    failed = status.state != "completed" if waited else status.state == "blocked"
+    stands = status.state == "completed" and not status.withdrawn_at
+    failed = not stands if waited else status.state == "blocked"
     raise typer.Exit(REFUSED if failed else DONE)

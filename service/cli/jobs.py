@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
 from delenda.model.errors import InvalidInput
 from delenda.model.memory import MAX_PAGE
 from delenda.service.cli import display
-from delenda.service.cli.common import USAGE, Json, emit, fail, run, say, warn
-
-if TYPE_CHECKING:
-    from delenda.ledger.handle import Ledger
-
-T = TypeVar("T")
+from delenda.service.cli.common import USAGE, Json, emit, fail, say, warn, with_client
 
 app = typer.Typer(help="List and retry the ingest jobs that failed.", no_args_is_help=True)
 
@@ -29,11 +23,9 @@ def list_jobs(
     as_json: Json = False,
 ) -> None:
     """List the dead letters, oldest first."""
-    from delenda.ledger.memory import jobs
+    from delenda.admin.memory import Memory
 
-    found = with_ledger(
-        lambda ledger: jobs.dead_letters(ledger, tenant=tenant, limit=limit + 1), as_json
-    )
+    found = with_client(lambda client: Memory(client).dead_letters(tenant, limit + 1), as_json)
     if as_json:
         emit(found[:limit])
     else:
@@ -54,33 +46,12 @@ def retry(
     as_json: Json = False,
 ) -> None:
     """Queue a dead letter again, with all of its attempts."""
-    from delenda.ledger.memory import jobs
+    from delenda.admin.memory import Memory
 
     if every == (job_id is not None):
         fail(InvalidInput("give a job ID, or --all"), as_json, USAGE)
-
-    async def work(ledger: Ledger) -> int:
-        if job_id is None:
-            return await jobs.retry_all_dead_letters(ledger, tenant=tenant)
-        await jobs.retry_dead_letter(ledger, job_id, tenant=tenant)
-        return 1
-
-    queued = with_ledger(work, as_json)
+    queued = with_client(lambda client: Memory(client).retry_dead_letters(tenant, job_id), as_json)
     if as_json:
         emit({"queued": queued})
     else:
         say(f"Queued {queued} job(s).")
-
-
-def with_ledger(work: Callable[[Ledger], Awaitable[T]], as_json: bool) -> T:
-    from delenda.ledger.handle import Ledger
-    from delenda.model.settings import find_settings
-
-    async def opened() -> T:
-        ledger = await Ledger.open(find_settings())
-        try:
-            return await work(ledger)
-        finally:
-            await ledger.close()
-
-    return run(opened(), as_json)

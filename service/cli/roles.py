@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from delenda.model.errors import InvalidInput
-from delenda.service.cli.common import USAGE, Json, emit, fail, say
-from delenda.service.cli.jobs import with_ledger
-
-if TYPE_CHECKING:
-    from delenda.ledger.handle import Ledger
+from delenda.service.cli.common import USAGE, Json, emit, fail, say, with_client
 
 app = typer.Typer(help="Let a PostgreSQL role read one tenant's rows.", no_args_is_help=True)
 
@@ -26,11 +22,11 @@ def grant(
     as_json: Json = False,
 ) -> None:
     """Let a role read the ledger, under row-level security. This replaces its earlier binding."""
-    from delenda.ledger.memory.tenancy import grant_application_role
+    from delenda.admin.roles import Roles
 
     if unbound == (tenant is not None):
         fail(InvalidInput("give --tenant, or --unbound"), as_json, USAGE)
-    with_ledger(lambda ledger: grant_application_role(ledger, role, tenant=tenant), as_json)
+    with_client(lambda client: Roles(client).grant(role, tenant=tenant), as_json)
     if as_json:
         emit({"role": role, "tenant": tenant})
     else:
@@ -41,12 +37,13 @@ def grant(
 @app.command("tenant-key")
 def show_tenant_key(tenant: Annotated[str, typer.Argument()], as_json: Json = False) -> None:
     """Print what an unbound role sets delenda.tenant_key to, in order to see this tenant."""
-    from delenda.ledger.memory.tenancy import tenant_key
+    from delenda.admin.roles import Roles
+    from delenda.client import Delenda
 
-    async def work(ledger: Ledger) -> str:
-        return tenant_key(ledger, tenant)
+    async def work(client: Delenda) -> str:
+        return Roles(client).tenant_key(tenant)
 
-    key = with_ledger(work, as_json)
+    key = with_client(work, as_json)
     if as_json:
         emit({"tenant_key": key})
     else:

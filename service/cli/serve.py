@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from delenda.service.cli.common import Json, emit, run, say
-from delenda.service.cli.running import stop_signal
+from delenda.service.cli.worker import stop_signal
 
 
 def serve(
@@ -16,16 +16,18 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8080,
     as_json: Json = False,
 ) -> None:
-    """Serve the HTTP API and the console until stopped."""
-    from delenda.model.settings import find_settings
+    """Serve the HTTP API, the console, MCP and the provider proxy until stopped."""
+    from delenda.model.environment import find_environment
     from delenda.service.api.server import serving
-    from delenda.service.logs import start_logging
+    from delenda.service.telemetry.logs import start_logging
     from delenda.stores.registry import Registry
 
     async def work() -> None:
-        stop, settings = stop_signal(), find_settings()
-        Registry(settings).current()  # a bad configuration is refused now, not at the first request
-        async with serving(settings, host=host, port=port) as url:
+        stop, environment = stop_signal(), find_environment()
+        Registry(
+            environment
+        ).current()  # a bad configuration is refused now, not at the first request
+        async with serving(environment, host=host, port=port) as url:
             if as_json:
                 emit({"api": url, "console": f"{url}/console"})
             else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from datetime import UTC, datetime
 from http import HTTPStatus
 from pathlib import Path
@@ -10,14 +11,21 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from delenda.model.command import now
+from delenda.model.deletion import now
 from delenda.model.status import DeletionStatus
-from delenda.service.api.problems import Refusal
+from delenda.model.traces import counted
+from delenda.service.api.problems import Refusal, as_refusal
 
 ROOT = "/console"
+POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
 
 
-def link(page: str = "", **query: object) -> str:
+def link(page: str = "", /, **query: object) -> str:
     """Operation IDs travel in the query: a browser would resolve a path segment such as `..`."""
     given = urlencode({name: value for name, value in query.items() if value})
     return ROOT + (f"/{page}" if page else "") + (f"?{given}" if given else "")
@@ -27,15 +35,25 @@ def moment(at: datetime) -> str:
     return at.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
 
 
-def duration(seconds: float) -> str:
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= size:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{seconds:.1f}".removesuffix(".0") + " s"
+def minute(at: datetime) -> str:
+    return at.astimezone(UTC).strftime("%Y-%m-%d %H:%M")
+
+
+def duration(seconds: float, up: bool = False) -> str:
+    """Two units, as in "9 min 20 s". The rest is dropped or, for an upper bound, rounded `up`."""
+    to_whole = math.ceil if up else math.floor
+    if (tenths := to_whole(round(seconds * 10, 6))) < 600:
+        return f"{tenths / 10:g} s"
+    step = 3600 if seconds >= 86400 else 60 if seconds >= 3600 else 1
+    left, parts = to_whole(seconds / step) * step, []
+    for unit, size in _UNITS:
+        count, left = divmod(left, size)
+        parts += [f"{count} {unit}"] if count else []
+    return " ".join(parts)
 
 
 def relative(at: datetime) -> str:
-    seconds = round((now() - at).total_seconds())
+    seconds = int((now() - at).total_seconds())
     return f"{duration(seconds)} ago" if seconds >= 0 else f"in {duration(-seconds)}"
 
 
@@ -52,22 +70,31 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(link=link, now=now, in_grace=in_grace)
-_templates.filters.update(moment=moment, duration=duration, relative=relative, number="{:,}".format)
+_templates.filters.update(
+    moment=moment,
+    minute=minute,
+    duration=duration,
+    relative=relative,
+    counted=counted,
+    number="{:,}".format,
+)
 
 
-def render(template: str, status_code: int = 200, /, **values: object) -> HTMLResponse:
-    defaults = {"visit": None, "notice": None, "error": None}
-    return HTMLResponse(_templates.get_template(template).render(defaults | values), status_code)
+def render(template: str, failure: Exception | None = None, /, **values: object) -> HTMLResponse:
+    """A page. With a `failure`, it says why at its top, and has that failure's status."""
+    refusal = as_refusal(failure) if failure else None
+    defaults = {"visit": None, "error": refusal and refusal.detail}
+    return HTMLResponse(
+        _templates.get_template(template).render(defaults | values),
+        refusal.status_code if refusal else 200,
+        {"Content-Security-Policy": POLICY, **((refusal and refusal.headers) or {})},
+    )
 
 
-def go_to(page: str = "", **query: object) -> RedirectResponse:
+def go_to(page: str = "", /, **query: object) -> RedirectResponse:
     return RedirectResponse(link(page, **query), 303)
 
 
-def refusal_page(refusal: Refusal) -> Response:
-    if refusal.status_code == HTTPStatus.UNAUTHORIZED:
-        return go_to("sign-in")
+def refusal_page(refusal: Refusal, visit: object = None) -> Response:
     title = HTTPStatus(refusal.status_code).phrase
-    response = render("refusal.html", refusal.status_code, title=title, refusal=refusal)
-    response.headers.update(refusal.headers or {})
-    return response
+    return render("refusal.html", refusal, title=title, refusal=refusal, visit=visit, error=None)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import asyncpg
 
 from delenda import Delenda, MemoryScope, ScopeFenced, StaleGeneration
-from delenda.ledger.database import Connection
+from delenda.database.pool import Connection
 
 TENANT = "acme"
 LEAVING = "user-1"

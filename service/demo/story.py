@@ -14,12 +14,12 @@ from pathlib import Path
 import asyncpg
 
 from delenda import Delenda, Target, verify_receipt
-from delenda.ledger.database import Connection
+from delenda.database.pool import Connection
+from delenda.engine.setup import set_up
+from delenda.model.environment import Environment
 from delenda.model.errors import LocalStackError
-from delenda.model.settings import Settings
 from delenda.service.demo.application import CONFIG, LEAVING, STAYING, TABLES, TENANT, Application
 from delenda.service.local.stack import LocalStack
-from delenda.service.setup import set_up
 
 OPERATION = "demo-request"
 
@@ -50,7 +50,7 @@ async def tell(stack: LocalStack, folder: Path, report: Report) -> None:
         await database.execute(TABLES)
         config = folder / "delenda.toml"
         config.write_text(CONFIG.format(url=url))
-        await set_up(Settings(stack.database_url, stack.keys_dir, config))
+        await set_up(Environment(stack.database_url, stack.keys_dir, config))
         client = await exits.enter_async_context(
             Delenda.connect(
                 database_url=stack.database_url,

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import asyncpg
 
+from delenda.model.codes import Code
 from delenda.stores.base import StoreBlocked, StoreError, StoreUnavailable
 
 
@@ -26,35 +27,35 @@ def _translate(error: asyncpg.PostgresError) -> StoreError:
     from_host = fields.get("server_source_function") == "exec_stmt_raise"
     if state in ("23503", "23001") and not from_host:
         return StoreBlocked(
-            "FOREIGN_KEY",
-            f"the foreign key {constraint} of {table} stops the delete; map that table, "
-            "clear its column, or change the key's ON DELETE",
+            Code.FOREIGN_KEY,
+            f"the foreign key {constraint} of {table} stops the delete; give that table a rule, "
+            "which `delenda preview` suggests",
         )
     if state.startswith("23") and not from_host:
         what = constraint or fields.get("column_name") or "a domain"
         return StoreBlocked(
-            "CONSTRAINT_VIOLATED",
+            Code.CONSTRAINT_VIOLATED,
             f"the purge breaks the constraint on {what} of {table or 'a table'}; "
             "relax it, or change what is cleared",
         )
     if state == "42501" and not from_host:
         return StoreBlocked(
-            "PRIVILEGE_MISSING",
+            Code.PRIVILEGE_MISSING,
             "this role lacks a privilege, or row-level security hides rows from it; "
-            "run `delenda check`, and see the grants in docs/postgres.md",
+            "run `delenda check`, and see the grants in docs/postgres-roles.md",
         )
     if state in ("55P03", "40P01", "40001", "57014"):
         return StoreUnavailable(
             f"another transaction's locks, or a timeout, stopped a statement (SQLSTATE {state}); "
             "it is tried again",
-            reason="STORE_BUSY",
+            reason=Code.STORE_BUSY,
         )
     if from_host or state.startswith(("P0", "0A", "22", "27", "42", "55")):
         return StoreBlocked(
-            "STATEMENT_REFUSED",
+            Code.STATEMENT_REFUSED,
             f"PostgreSQL, or a trigger or rule of the host's, refused a statement (SQLSTATE "
             f"{state}); see the server's log, then retry",
         )
     return StoreUnavailable(
-        f"PostgreSQL raised SQLSTATE {state}; see the server's log", reason="STORE_ERROR"
+        f"PostgreSQL raised SQLSTATE {state}; see the server's log", reason=Code.STORE_ERROR
     )

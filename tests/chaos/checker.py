@@ -5,13 +5,12 @@ Delenda finds a target's data.
 """
 
 import asyncio
-import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from chaos import service
-from chaos.plan import TABLES, Owner
-from chaos.writers import DRIVER_ERRORS
+from botocore.exceptions import BotoCoreError, ClientError
+
+from chaos.writers import DRIVER_ERRORS, Gate
 from delenda import InvalidReceipt, verify_receipt
 
 COUNTS = (
@@ -19,9 +18,12 @@ COUNTS = (
     "late writes",
     "bystander rows lost",
     "bystander writes refused",
+    "holds broken",
     "requests lost",
     "double advances",
 )
+
+_MEMORY = "w.id IN (SELECT content FROM delenda.memory_payloads)"
 
 
 @dataclass
@@ -32,14 +34,33 @@ class History:
     """The `created_at` of each answer to its operation ID."""
     vanished: bool = False
     state: str = "not sent"
-    ended: bool = False
+    ended: float | None = None
+    """When it was first seen completed or cancelled, with no fence left to lift."""
+    cancelled: bool = False
+    held_from: float | None = None
+    """When a hold was confirmed, unless that came too late."""
+    held_until: float | None = None
+    held_items: int = 0
+    lost_under_hold: list = field(default_factory=list)
     first_receipt: str | None = None
     present_at_completion: set = field(default_factory=set)
     last_receipts: list = field(default_factory=list)
 
 
+async def present_in(database, look, writes):
+    """Those of the writes for which the condition holds. It names each as `w (id, value)`."""
+    listed = "unnest($1::text[], $2::text[]) WITH ORDINALITY AS w (id, value, n)"
+    rows = await database.fetch(
+        f"SELECT n FROM {listed} WHERE {look}",
+        [write.id for write in writes],
+        [write.value or None for write in writes],
+    )
+    return {writes[n - 1] for (n,) in rows}
+
+
 class Reader:
     def __init__(self, stack, ledger, app, cache):
+        self.gate = Gate()
         self._stack, self._ledger, self._app, self._cache = stack, ledger, app, cache
 
     async def present(self, writes):
@@ -47,54 +68,51 @@ class Reader:
         by_place = defaultdict(list)
         for write in writes:
             by_place[write.place].append(write)
-        found = await asyncio.gather(*(self._patiently(*entry) for entry in by_place.items()))
-        ids = set().union(*found)
-        return {write for write in writes if write.id in ids}
+        async with self.gate.passing():
+            found = await asyncio.gather(*(self._patiently(*entry) for entry in by_place.items()))
+        return set().union(*found)
 
     async def _patiently(self, place, writes):
         while True:
             try:
                 return await self._read(place, writes)
-            except DRIVER_ERRORS as error:
-                if str(getattr(error, "sqlstate", "")).startswith("42"):  # Our SQL is wrong.
+            except (*DRIVER_ERRORS, BotoCoreError, ClientError) as error:
+                if str(getattr(error, "sqlstate", "")).startswith(
+                    ("22", "42")
+                ):  # Our SQL is wrong.
                     raise
                 await asyncio.sleep(0.1)
 
     async def _read(self, place, writes):
-        ids = [write.id for write in writes]
+        if look := self._stack.scenario.LOOKS.get(place):
+            return await present_in(self._app, look, writes)
+        if place == "memory":
+            return await present_in(self._ledger, _MEMORY, writes)
         if place == "redis":
-            values = await self._cache.mget([write.redis_key for write in writes])
-            return {value.decode() for value in values if value}
-        if place in TABLES:
-            rows = await self._app.fetch(f"SELECT id FROM {place} WHERE id = ANY ($1)", ids)
-        elif place == "memory":
-            query = "SELECT content FROM delenda.memory_payloads JOIN unnest($1::text[]) AS ours"
-            rows = await self._ledger.fetch(f"{query} ON content = ours", ids)
+            values = await self._cache.mget([write.value for write in writes])
+            ids = {value.decode() for value in values if value}
         else:
-            rows = await asyncio.to_thread(self._items, ids)
-        return {row[0] for row in rows}
-
-    def _items(self, ids):
-        with service.connect(self._stack.http.database) as db:
-            query = "SELECT id FROM items WHERE id IN (SELECT value FROM json_each(?))"
-            return db.execute(query, [json.dumps(ids)]).fetchall()
+            ids = await asyncio.to_thread(self._stack.third.present, [w.id for w in writes])
+        return {write for write in writes if write.id in ids}
 
 
 class Verdict:
     """`findings` has a line for each thing counted, under the name of its count."""
 
-    def __init__(self, cases, histories, writes, present, generations, jwks):
+    def __init__(self, cases, histories, writes, present, generations, jwks, restores):
         self.findings = {name: [] for name in COUNTS}
-        self.raced = defaultdict(int)
+        self.raced = Counter()
         """By outcome, the writes for a target that ended while its request was open."""
-        self.kept = 0
+        self.kept = self.gone = self.replayed = 0
         self._histories, self._writes, self._present = histories, writes, present
+        self._jwks, self._restores = jwks, restores
         self._receipts = {}
         for case in cases:
             for request in case.requests:
-                self._judge_request(case, request, jwks)
-            for owner in case.owners:
-                self._judge_generation(case, owner, generations[owner])
+                self._judge_request(case, request)
+            for owner in (*case.owners, *case.newcomers):
+                if generations.get(owner) is not None:
+                    self._judge_generation(case, owner, generations[owner])
                 for write in writes[owner]:
                     self._judge_write(write, case.covering(owner))
 
@@ -108,51 +126,87 @@ class Verdict:
     def _count(self, name, line):
         self.findings[name].append(line)
 
-    def _judge_request(self, case, request, jwks):
+    def _verified(self, jws, request):
+        try:
+            receipt = verify_receipt(jws, self._jwks)
+        except InvalidReceipt:
+            return None
+        return receipt if receipt.operation_id == request.operation_id else None
+
+    def _judge_request(self, case, request):
         history, id = self._histories[request], request.operation_id
         if history.vanished or len(set(history.acceptances)) > 1:
             self._count("requests lost", f"{id} was accepted, and then unknown to the ledger")
         elif history.acceptances and not history.ended:
             self._count("requests lost", f"{id} never ended: {history.state}")
+        elif history.state == "cancelled" and not history.cancelled:
+            self._count("requests lost", f"{id} is cancelled, though no cancel was confirmed")
+        if history.cancelled and history.last_receipts:
+            self._count("double advances", f"{id} was cancelled, and has a receipt too")
+        if lost := history.lost_under_hold:
+            self._count("holds broken", f"{id} was held, but lost {_named(lost)}")
         if history.first_receipt is None:
             return
-        try:
-            receipt = verify_receipt(history.first_receipt, jwks)
-        except InvalidReceipt:
-            receipt = None
-        if receipt is None or receipt.operation_id != id:
+        if not (receipt := self._verified(history.first_receipt, request)):
             self._count("false successes", f"{id} completed without a valid receipt")
             return
         self._receipts[request] = receipt
+        completed = _time(receipt, "completed")
 
-        left = [
-            f"{write.id} in {write.place}"
+        held = history.held_from and history.held_until and not history.lost_under_hold
+        if held and history.held_from < _time(receipt, "purge_started") < history.held_until:
+            self._count("holds broken", f"{id} began its purge under a hold")
+
+        judged = [
+            write
             for owner in filter(request.covers, case.owners)
             for write in self._writes[owner]
-            if write in self._present or write in history.present_at_completion
-            if not request.reopen or _ended_before(write, _time(receipt, "completed"))
+            if not write.undone and _fenced(write, request, completed)
         ]
+        left = [w for w in judged if w in self._present or w in history.present_at_completion]
         if left:
-            self._count("false successes", f"{id} completed, but left {', '.join(left)}")
+            self._count("false successes", f"{id} completed, but left {_named(left)}")
+        self.gone += sum(write.outcome == "accepted" for write in judged) - len(left)
 
-        most = len(case.covering(Owner(request.tenant, request.user, request.thread)))
-        if history.last_receipts != [history.first_receipt]:
+        first, *later = history.last_receipts or [None]
+        replays = sum(self._is_due(self._verified(jws, request), receipt) for jws in later)
+        self.replayed += replays
+        if first != history.first_receipt or replays != len(later):
             count = len(history.last_receipts)
             self._count("double advances", f"{id} now has {count} receipts, not just its first")
-        elif not 1 <= receipt.generation <= most:
+        elif not 1 <= receipt.generation <= len(case.covering(request.scope)):
             self._count("double advances", f"{id} signed generation {receipt.generation}")
 
+    def _is_due(self, later, first):
+        """Whether a restore can account for this further receipt.
+
+        A replay that cannot read the store yet runs every request again. One that had completed
+        before the backup must then find nothing.
+        """
+        return bool(
+            later
+            and (later.cause, later.generation) == ("replay", first.generation)
+            and any(
+                max(began, _time(first, "completed")) < _time(later, "completed") < ended
+                and (began < _time(first, "completed") or later.outcome == "not_found")
+                for began, ended in self._restores
+            )
+        )
+
     def _judge_generation(self, case, owner, generation):
-        covering = case.covering(owner)
+        covering = [r for r in case.covering(owner) if not self._histories[r].cancelled]
         completed = sum(request in self._receipts for request in covering)
         if not completed <= generation <= len(covering):
             line = f"{owner} is at generation {generation} after {completed} deletions"
             self._count("double advances", line)
 
     def _judge_write(self, write, requests):
+        """A cancelled request's target is a bystander, but may be refused until its fence lifts."""
         name = f"{write.id} in {write.place}, for {write.owner},"
-        must_stay = not requests
-        if not requests and write.outcome == "refused":
+        histories = [self._histories[request] for request in requests]
+        must_stay = all(history.cancelled for history in histories)
+        unfenced = must_stay and all(h.ended and h.ended < write.began for h in histories)
+        if unfenced and write.outcome == "refused":
             self._count("bystander writes refused", f"{name} was refused")
         took_effect = write.outcome == "accepted" or write in self._present
         late = raced = False
@@ -160,24 +214,30 @@ class Verdict:
             if not (receipt := self._receipts.get(request)):
                 continue
             completed = _time(receipt, "completed")
-            # With `reopen` the fence lifts at some moment after completion, and data is new again.
-            fenced = not request.reopen or _ended_before(write, completed)
+            fenced = _fenced(write, request, completed)
             late |= took_effect and fenced and (write.sent or 0) > _time(receipt, "drained")
-            must_stay |= request.reopen and (write.sent or 0) > completed
+            must_stay |= not fenced and (write.sent or 0) > completed
             raced |= _time(receipt, "accepted") < (write.ended or 0) < completed
         self.raced[write.outcome] += raced
-        if late:
+        if late and not write.rewrite:
             self._count("late writes", f"{name} took effect after the drain")
-        if must_stay and write.outcome == "accepted":
+        if must_stay and write.outcome == "accepted" and not (write.undone or write.may_go):
             if write in self._present:
                 self.kept += 1
             else:
                 self._count("bystander rows lost", f"{name} is gone")
 
 
+def _fenced(write, request, completed):
+    """Some fences lift at some moment after completion, and from then on data is new again."""
+    if request.reopen or write.by_identifier:
+        return write.ended is not None and write.ended < completed
+    return True
+
+
 def _time(receipt, step):
     return getattr(receipt.steps, f"{step}_at").timestamp()
 
 
-def _ended_before(write, moment):
-    return write.ended is not None and write.ended < moment
+def _named(writes):
+    return ", ".join(f"{write.id} in {write.place}" for write in writes)

@@ -1,61 +1,72 @@
 """What a run will do. All of it follows from the seed; only the interleaving does not."""
 
+import itertools
 import random
-from dataclasses import dataclass
-from typing import NamedTuple
-
-TABLES = ("conversations", "messages", "attachments")
-LEASED = ("redis", "http")
-PLACES = (*TABLES, "memory", *LEASED)
+from dataclasses import dataclass, field
 
 # A short run has each fault once. A longer one goes on to draw from these, by weight.
 FAULTS = {
-    "freeze a worker": 3,
-    "kill a worker": 4,
+    "freeze a worker": 2,
+    "kill a worker": 3,
+    "kill a worker at a commit": 3,
+    "lose a commit's reply": 3,
     "cut connections": 3,
     "restart the ledger": 1,
     "crash the ledger": 1,
+    "fail the ledger over": 1,
     "restart the application's database": 1,
     "crash the application's database": 1,
+    "fail the application's database over": 1,
+    "restore and replay": 1,
+    "crash the pooler": 1,
     "crash Temporal": 1,
     "crash Redis": 1,
-    "crash the HTTP service": 1,
+    "crash the third store": 1,
+    "hang a store": 2,
+    "edit a mapping": 4,
 }
-FEWEST_REQUESTS = 3 * len(FAULTS)
+FEWEST_REQUESTS = 30
 
 # Past Temporal's 5 s for a workflow task and 8 s for a heartbeat, so the work is handed on.
-_FREEZE_SECONDS = (10, 14)
+_LONG = (10, 14)
+_SECONDS = {
+    "freeze a worker": _LONG,
+    "hang a store": _LONG,
+    "kill a worker at a commit": _LONG,
+    "lose a commit's reply": _LONG,
+    "restore and replay": (3, 6),
+}
+"""The faults that go on beside the next waves, each with how long it lasts or lies in wait."""
 _OUTAGE_SECONDS = (0, 1.5)
-_REQUESTS_A_FAULT = 20
-_IMPORTED_SHARE = 0.4
-_SHAPES = {"user": 5, "thread": 2, "reopen": 2, "user twice": 1, "user and thread": 1}
-
-
-class Owner(NamedTuple):
-    tenant: str
-    user: str
-    thread: str
+_SINGLES_A_FAULT = 9
+_SINGLE_SHARE = 0.7
+_MOST_SINGLES = 200
+_LARGEST_IMPORT = 750
+_EARLY_SHARE = 0.1
+_MOST_EARLY_SINGLES = 20
 
 
 @dataclass(frozen=True)
 class Request:
-    operation_id: str
-    tenant: str
-    user: str
-    thread: str | None = None
-    reopen: bool = False
+    """A scenario's subclass adds `target`, `scope` and `covers(owner)`."""
 
-    def covers(self, owner):
-        same_user = (self.tenant, self.user) == (owner.tenant, owner.user)
-        return same_user and self.thread in (None, owner.thread)
+    operation_id: str
+    reopen: bool = field(default=False, kw_only=True)
+    meddling: str | None = field(default=None, kw_only=True)
+    """`hold first`, `hold`, `cancel in grace` or `cancel`. Those of one word race the purge."""
+
+
+MEDDLINGS = ("hold first", "hold", "cancel in grace", "cancel")
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
     """One person, their look-alikes, and the requests about them. No two cases share an owner."""
 
-    owners: tuple[Owner, ...]
+    owners: tuple
     requests: tuple[Request, ...]
+    newcomers: list = field(default_factory=list)
+    """Those who have signed up with a deleted person's address, during the run."""
 
     @property
     def targets(self):
@@ -87,6 +98,11 @@ class Order:
     def requests(self):
         return [request for case in self.cases for request in case.requests]
 
+    @property
+    def busy_cases(self):
+        """The cases that get the costly writes and looks, which a large import could not afford."""
+        return self.cases[:10]
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -108,6 +124,8 @@ class Wave:
 class Plan:
     seed: int
     waves: list[Wave]
+    early: list[Order] = field(default_factory=list)
+    """Orders that the release takes first. The first wave sends them again, after the upgrade."""
 
     @property
     def orders(self):
@@ -118,62 +136,66 @@ class Plan:
         return [case for order in self.orders for case in order.cases]
 
 
-def make_plan(seed, requests):
-    dice = random.Random(seed)
-    imported = int(requests * _IMPORTED_SHARE)
-    waves = [Wave([], fault) for fault in _faults(dice, requests // _REQUESTS_A_FAULT)]
-    for number, case in enumerate(_cases(dice, f"s{seed}", requests - imported)):
+def make_plan(scenario, seed, requests, *, faults=FAULTS, upgrade=False):
+    dice, numbers = random.Random(seed), itertools.count(seed * 1_000_000)
+
+    def cases(requests, *, meddled=True):
+        weights = {s: w for s, w in scenario.SHAPES.items() if meddled or s not in MEDDLINGS}
+        # Each shape comes once before any is drawn, so that a short run meets them all.
+        shapes = dice.sample(list(weights), len(weights))
+        while requests:
+            shape = shapes.pop() if shapes else dice.choices(list(weights), weights.values())[0]
+            case = scenario.make_case(next(numbers), shape, dice)
+            if len(case.requests) <= requests:
+                requests -= len(case.requests)
+                yield case
+
+    def straddle(places, shortest):
+        return Straddle(dice.choice(places), dice.uniform(shortest, 2.5))
+
+    early = []
+    if upgrade:
+        size = int(requests * _EARLY_SHARE)
+        requests -= size
+        alone = min(size * 2 // 3, _MOST_EARLY_SINGLES)
+        early = [Order((case,), resubmitted=True) for case in cases(alone, meddled=False)]
+        rest = tuple(cases(size - alone, meddled=False))
+        early.append(Order(rest, imported=True, resubmitted=True))
+
+    singles = min(int(requests * _SINGLE_SHARE), _MOST_SINGLES)
+    alone = list(cases(singles))
+    count = min(len(alone), max(len(faults), singles // _SINGLES_A_FAULT))
+    waves = [Wave([], fault) for fault in _faults(dice, faults, count)]
+    for number, case in enumerate(alone):
         orders = waves[number % len(waves)].orders
-        straddle = None
+        across = None
         if not orders:  # This keeps a request open for the wave's fault to land on.
-            straddle = Straddle(dice.choice(LEASED), dice.uniform(1, 2.5))
+            across = straddle(scenario.AWAITED, 1)
         elif dice.random() < 0.3:
-            straddle = Straddle(dice.choice(TABLES + LEASED), dice.uniform(0.05, 2.5))
+            across = straddle(scenario.STRADDLED, 0.05)
         delay = dice.uniform(0, 0.6) if orders else 0
-        orders.append(Order((case,), delay, resubmitted=dice.random() < 0.25, straddle=straddle))
-    # In a full run the larger import fills more than one batch.
-    for name, size in (("a", imported // 4), ("b", imported - imported // 4)):
-        cases = tuple(_cases(dice, f"{name}{seed}", size))
-        straddle = Straddle(dice.choice(TABLES + LEASED), dice.uniform(0.5, 2.5))
-        order = Order(cases, imported=True, resubmitted=name == "a", straddle=straddle)
-        dice.choice(waves[: len(waves) * 2 // 3]).orders.append(order)
-    return Plan(seed, waves)
+        orders.append(Order((case,), delay, resubmitted=dice.random() < 0.25, straddle=across))
+
+    left = requests - singles
+    sizes = [min(left // 4, _LARGEST_IMPORT)]
+    while left := left - sizes[-1]:
+        sizes.append(min(left, _LARGEST_IMPORT))
+    for number, size in enumerate(filter(None, sizes)):
+        # In a long run few are meddled with, as each takes several calls of its own.
+        order = Order(
+            tuple(cases(size, meddled=number < 2)),
+            imported=True,
+            resubmitted=number == 0,
+            straddle=straddle(scenario.STRADDLED, 0.5),
+        )
+        waves[number * len(waves) * 5 // 6 // len(sizes)].orders.append(order)
+    return Plan(seed, [Wave(early), *waves] if early else waves, early)
 
 
-def make_case(name, shape, tail=""):
-    """Each look-alike is what one sloppy comparison would take for the target."""
-    tenant, user = "acme", f"{name}{tail}"
-    owners = (
-        Owner(tenant, user, "t1"),
-        Owner(tenant, user, "t10"),
-        Owner(tenant, f"{user}x", "t1"),
-        Owner(tenant, user.upper(), "t1"),
-        Owner("acme2", user, "t1"),
-    )
-    options = {
-        "user": [{}],
-        "thread": [{"thread": "t1"}],
-        "reopen": [{"reopen": True}],
-        "user twice": [{}, {}],
-        "user and thread": [{}, {"thread": "t1"}],
-    }[shape]
-    requests = (Request(f"{name}.{n}", tenant, user, **o) for n, o in enumerate(options, 1))
-    return Case(owners, tuple(requests))
-
-
-def _cases(dice, prefix, requests):
-    while requests:
-        (shape,) = dice.choices(list(_SHAPES), list(_SHAPES.values()))
-        case = make_case(f"{prefix}-{requests}", shape, dice.choice(["", "*", "%", "'", "é"]))
-        if len(case.requests) <= requests:
-            requests -= len(case.requests)
-            yield case
-
-
-def _faults(dice, count):
-    names = dice.sample(list(FAULTS), len(FAULTS))
-    names += dice.choices(list(FAULTS), list(FAULTS.values()), k=max(0, count - len(names)))
-    for name in names:
-        frozen = name == "freeze a worker"
-        seconds = dice.uniform(*(_FREEZE_SECONDS if frozen else _OUTAGE_SECONDS))
-        yield Fault(name, dice.uniform(0, 0.5), seconds, overlaps=frozen or dice.random() < 0.3)
+def _faults(dice, weights, count):
+    names = dice.sample(list(weights), len(weights))
+    names += dice.choices(list(weights), weights.values(), k=max(0, count - len(names)))
+    for name in names[:count]:
+        seconds = dice.uniform(*_SECONDS.get(name, _OUTAGE_SECONDS))
+        overlaps = name in _SECONDS or dice.random() < 0.3
+        yield Fault(name, dice.uniform(0, 0.5), seconds, overlaps)

@@ -4,17 +4,18 @@ import asyncio
 import random
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 
 from chaos.checker import Reader, Verdict
 from chaos.faults import Saboteur
+from chaos.operating import Operator
 from chaos.plan import Plan
-from chaos.traffic import Traffic
-from chaos.writers import Writers, connections
-from delenda import MemoryScope
+from chaos.traffic import Traffic, each
+from chaos.upgrade import upgrade
+from chaos.writers import connections
 
-_CHECK_SECONDS = 300
+_CHECK_SECONDS = 900
 _SHOWN = 10
 
 
@@ -22,13 +23,17 @@ _SHOWN = 10
 class Report:
     plan: Plan
     verdict: Verdict
-    accepted: int
+    histories: list
     injected: Counter
     landed: Counter
     """The faults that came while a request was open."""
     writes: Counter
     surprises: Counter
     seconds: float
+
+    @property
+    def accepted(self):
+        return sum(bool(history.acceptances) for history in self.histories)
 
     @property
     def counts(self):
@@ -58,7 +63,7 @@ class Report:
         outcomes = ("accepted", "refused", "unknown")
         lines = [
             f"Seed {self.plan.seed}: {self.accepted:,} requests in {self.seconds:.0f} s "
-            f"({imported:,} imported, {again:,} resubmitted, {pairs:,} pairs for one user)",
+            f"({imported:,} imported, {again:,} resubmitted, {pairs:,} overlapping pairs)",
             "",
             _row("Faults", "injected", "landed"),
             *(_row(f"  {n}", self.injected[n], self.landed[n]) for n in sorted(self.injected)),
@@ -66,6 +71,11 @@ class Report:
             _row("  all", *(self.writes[outcome] for outcome in outcomes)),
             _row("  for a target with an open request", *(raced[outcome] for outcome in outcomes)),
             _row("  found where they had to stay", self.verdict.kept),
+            _row("  gone where they had to go", self.verdict.gone),
+            "Requests",
+            _row("  cancelled", sum(history.cancelled for history in self.histories)),
+            _row("  looked at under a hold", sum(bool(h.held_items) for h in self.histories)),
+            _row("  deleted again by a replay", self.verdict.replayed),
             "",
         ]
         for name, findings in self.verdict.findings.items():
@@ -80,46 +90,52 @@ class Report:
 
 async def run(stack, plan, deadline):
     """Play the plan on a stack that has workers. `deadline` counts from the first request."""
-    dice, saboteur = random.Random(plan.seed), Saboteur(stack)
-    async with (
-        stack.client() as client,
-        connections(stack, pool_size=40) as (_, app, cache),
-        connections(stack, pool_size=4) as checkers_own,
-    ):
-        writers, reader = Writers(stack, client, app, cache, dice), Reader(stack, *checkers_own)
-        traffic = Traffic(client, writers, reader, saboteur, dice)
-        await traffic.fill(plan.cases)
+    dice = random.Random(plan.seed)
+    async with AsyncExitStack() as exits:
+        _, app, cache = await exits.enter_async_context(connections(stack, pool_size=40))
+        reader = Reader(stack, *await exits.enter_async_context(connections(stack, pool_size=4)))
+        host = stack.scenario.Host(stack, app, cache, dice)
+        operator = Operator(stack, host, reader, plan.cases, dice)
+        saboteur = Saboteur(stack, operator, dice)
+        traffic = Traffic(host, reader, operator, saboteur, dice)
+        histories, generations = traffic.histories, {}
+
+        await host.fill(plan.orders)
         began = time.monotonic()
+        if plan.early:
+            upgrading = upgrade(stack, plan.early, host, operator, histories, dice)
+            moment = await asyncio.wait_for(upgrading, deadline)
+            saboteur.injected.append(("upgrade from the release", moment))
+        host.client = await exits.enter_async_context(stack.client())
         with suppress(TimeoutError):
-            await asyncio.wait_for(traffic.play(plan.waves), deadline)
+            await asyncio.wait_for(traffic.play(plan.waves), began + deadline - time.monotonic())
         seconds = time.monotonic() - began
 
-        writes = [write for own in writers.writes.values() for write in own]
-        histories, generations = traffic.histories, {}
+        async def read_receipts(request):
+            histories[request].last_receipts = await operator.receipts(request.operation_id)
+
+        async def read_generation(owner):
+            generations[owner] = await operator.patiently("asking", lambda: host.generation(owner))
+
+        writes = [write for own in host.writes.values() for write in own]
+        owners = {case.owners[0] for case in plan.cases}
+        owners.update(o for order in plan.orders for case in order.busy_cases for o in case.owners)
         async with asyncio.timeout(_CHECK_SECONDS):
-            for request, history in histories.items():
-                history.last_receipts = await traffic.receipts(request)
-            for owner in writers.writes:
-                generations[owner] = await _generation(traffic, client, owner)
+            await each(list(histories), read_receipts)
+            await each(owners, read_generation)
             present = await reader.present(writes)
-        verdict = Verdict(
-            plan.cases, histories, writers.writes, present, generations, client.jwks()
-        )
+        jwks, restores = host.client.jwks(), saboteur.restores
+    verdict = Verdict(plan.cases, histories, host.writes, present, generations, jwks, restores)
     return Report(
         plan,
         verdict,
-        accepted=sum(bool(history.acceptances) for history in histories.values()),
+        histories=list(histories.values()),
         injected=Counter(name for name, _ in saboteur.injected),
         landed=Counter(name for name, moment in saboteur.injected if verdict.open_at(moment)),
         writes=Counter(write.outcome for write in writes),
-        surprises=writers.surprises,
+        surprises=host.surprises,
         seconds=seconds,
     )
-
-
-async def _generation(traffic, client, owner):
-    scope = MemoryScope(*owner)
-    return (await traffic.patiently("opening a writer", lambda: client.writer(scope))).generation
 
 
 def _row(label, *cells):

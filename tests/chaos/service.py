@@ -12,9 +12,11 @@ CREATE TABLE items (id text PRIMARY KEY, tenant text, user text, thread text);
 CREATE INDEX items_by_owner ON items (tenant, user);
 CREATE TABLE purges (operation_id text, round int, deleted int, PRIMARY KEY (operation_id, round));
 """
-_OWNED = (
-    "FROM items WHERE tenant = :tenant AND user = :user AND (:kind = 'user' OR thread = :thread)"
-)
+_FIELDS = {"tenant": ["tenant"], "user": ["tenant", "user"], "thread": ["tenant", "user", "thread"]}
+
+
+def _owned(target):
+    return "FROM items WHERE " + " AND ".join(f"{f} = :{f}" for f in _FIELDS[target["kind"]])
 
 
 def connect(path):
@@ -30,14 +32,15 @@ def purge(db, call):
     db.execute("BEGIN IMMEDIATE")
     find = "SELECT deleted FROM purges WHERE operation_id = ? AND round = ?"
     if not (answer := db.execute(find, key).fetchone()):
-        answer = (db.execute(f"DELETE {_OWNED}", call["target"]).rowcount,)
+        answer = (db.execute(f"DELETE {_owned(call['target'])}", call["target"]).rowcount,)
         db.execute("INSERT INTO purges VALUES (?, ?, ?)", key + answer)
     db.execute("COMMIT")
     return {"deleted": answer[0]}
 
 
 def readback(db, call):
-    return {"remaining": db.execute(f"SELECT count(*) {_OWNED}", call["target"]).fetchone()[0]}
+    target = call["target"]
+    return {"remaining": db.execute(f"SELECT count(*) {_owned(target)}", target).fetchone()[0]}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -59,4 +62,7 @@ class Server(ThreadingHTTPServer):
 
 
 if __name__ == "__main__":
-    Server(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+    # While one connection is open, the others need not make and remove the WAL file each time.
+    with connect(sys.argv[2]) as held_open:
+        held_open.execute("SELECT count(*) FROM purges").fetchall()
+        Server(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()

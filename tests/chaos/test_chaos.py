@@ -1,15 +1,17 @@
-"""A short run under every kind of fault, and proof that each count can rise."""
+"""A short run under faults, and proof that each count can rise."""
 
+import random
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
 
-from chaos.plan import FAULTS, FEWEST_REQUESTS, Order, Plan, Straddle, Wave, make_case, make_plan
+from chaos import chat
+from chaos.plan import Order, Plan, Straddle, Wave, make_plan
 from chaos.run import run
 from chaos.stack import Stack, execute
 from delenda import Delenda, Target
-from delenda.service.worker import running_worker
+from delenda.service.worker.startup import running_worker
 from delenda.stores import Purged
 from delenda.stores.ledger import LedgerStore
 from delenda.stores.postgres import PostgresStore
@@ -17,10 +19,24 @@ from delenda.stores.redis import RedisStore
 
 pytestmark = pytest.mark.xdist_group("chaos")
 
+# One of each family. `test_people.py` has more, and `make chaos` has them all.
+FAULTS = dict.fromkeys(
+    [
+        "freeze a worker",
+        "kill a worker",
+        "crash the ledger",
+        "fail the application's database over",
+        "crash Temporal",
+        "crash Redis",
+        "edit a mapping",
+    ],
+    1,
+)
+
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("chaos")) as stack:
+    with Stack(tmp_path_factory.mktemp("chaos"), chat) as stack:
         yield stack
 
 
@@ -28,9 +44,9 @@ def stack(tmp_path_factory):
 def calm(stack, request):
     """Runs one request with no faults, on a worker in this process, which a test can corrupt."""
 
-    async def play(*, straddle=None, deadline=60):
+    async def play(shape="user", *, straddle=None, deadline=60):
         name = request.node.name
-        order = Order((make_case(name, "user"),), straddle=straddle)
+        order = Order((chat.make_case(name, shape, random.Random(1)),), straddle=straddle)
         async with running_worker(stack.settings, shutdown_seconds=0):
             return await run(stack, Plan(name, [Wave([order])]), deadline)
 
@@ -68,16 +84,16 @@ async def trigger(stack, when, table, body):
 
 def test_the_seed_decides_the_plan():
     def outline(seed):
-        return repr(make_plan(seed, 1000))
+        return repr(make_plan(chat, seed, 1000))
 
     assert outline(7) == outline(7) != outline(8)
-    requests = [request for order in make_plan(7, 1000).orders for request in order.requests]
+    requests = [request for order in make_plan(chat, 7, 1000).orders for request in order.requests]
     assert len(requests) == len({request.operation_id for request in requests}) == 1000
 
 
-async def test_every_promise_holds_through_every_kind_of_fault(stack):
-    async with stack.working():
-        report = await run(stack, make_plan(1, FEWEST_REQUESTS), deadline=140)
+async def test_every_promise_holds_through_faults(stack):
+    async with stack.working(workers=2):
+        report = await run(stack, make_plan(chat, 1, 22, faults=FAULTS), deadline=140)
     assert report.passed, str(report)
     assert set(report.injected) == set(FAULTS)
 
@@ -117,6 +133,11 @@ async def test_a_purge_and_a_fence_that_take_a_look_alike_harm_a_bystander(calm,
     assert counts.keys() == {"bystander rows lost", "bystander writes refused"}
 
 
+async def test_a_purge_under_a_hold_breaks_it(calm, stack):
+    async with trigger(stack, "BEFORE INSERT", "delenda.holds", "NEW.released_at := now()"):
+        assert counted(await calm("hold first")) == {"holds broken": 1}
+
+
 async def test_an_acceptance_that_never_commits_is_a_lost_request(
     calm, stack, connect, monkeypatch
 ):
@@ -133,7 +154,7 @@ async def test_an_acceptance_that_never_commits_is_a_lost_request(
 
 
 async def test_a_request_still_open_at_the_deadline_is_lost(calm, stack):
-    with stack.http.down():
+    with stack.third.down():
         report = await calm(deadline=3)
     assert counted(report) == {"requests lost": 1}
 

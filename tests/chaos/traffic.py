@@ -1,44 +1,34 @@
 """Sending a plan's requests, racing them with writes, and watching them end."""
 
 import asyncio
+import time
 from collections import defaultdict
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from chaos.checker import History
-from chaos.plan import PLACES
-from delenda import Deletion, NotFound, Target, Unavailable, WrongState
+from delenda import Deletion, NotFound
 
 _ORDERS_AT_ONCE = 48
-_RACERS_OF_AN_IMPORT = 6
-_WRITERS_AT_FIRST = 8
+_IMPORTS_AT_ONCE = 2
+_RACERS_OF_AN_IMPORT = 4
+_CALLS_AT_ONCE = 4
 _PAGE = 1000
+_NEVER = datetime(2999, 1, 1, tzinfo=UTC)
 
 
 class Traffic:
-    def __init__(self, client, writers, reader, saboteur, dice):
+    def __init__(self, host, reader, operator, saboteur, dice):
         self.histories = defaultdict(History)
         """By request."""
-        self._client, self._writers, self._reader = client, writers, reader
+        self._host, self._reader, self._operator = host, reader, operator
         self._saboteur, self._dice = saboteur, dice
         self._slots = asyncio.Semaphore(_ORDERS_AT_ONCE)
+        self._imports = asyncio.Semaphore(_IMPORTS_AT_ONCE)
         self._watched = {}
+        self._seen_completed = set()
         self._ended = defaultdict(asyncio.Event)
         self._past_cases = []
-
-    async def fill(self, cases):
-        """Give every owner an item in every place."""
-        owners = iter([owner for case in cases for owner in case.owners])
-
-        async def work():
-            for owner in owners:
-                for place in PLACES:
-                    if (await self._writers.write(place, owner)).outcome != "accepted":
-                        surprises = list(self._writers.surprises)
-                        raise RuntimeError(f"cannot write to {place}, before any fault {surprises}")
-
-        async with asyncio.TaskGroup() as group:
-            for _ in range(_WRITERS_AT_FIRST):
-                group.create_task(work())
 
     async def play(self, waves):
         """Returns when every request has ended and every fault is over."""
@@ -50,29 +40,10 @@ class Traffic:
             for chore in chores:
                 chore.cancel()
 
-    async def patiently(self, doing, call):
-        """As a host should: repeat the call until the ledger answers."""
-        while True:
-            try:
-                return await call()
-            except (NotFound, WrongState):
-                raise
-            except Unavailable:
-                pass
-            except Exception as error:
-                self._writers.surprised(doing, error)
-            await asyncio.sleep(0.2)
-
-    async def receipts(self, request):
-        with suppress(NotFound, WrongState):
-            id = request.operation_id
-            return await self.patiently("reading receipts", lambda: self._client.receipts(id))
-        return []
-
     async def _wave(self, wave, group):
         accepted = [asyncio.Event() for _ in wave.orders]
-        for _ in wave.orders:
-            await self._slots.acquire()
+        for order in wave.orders:
+            await (self._imports if order.imported else self._slots).acquire()
         for order, event in zip(wave.orders, accepted, strict=True):
             group.create_task(self._order(order, event))
         if fault := wave.fault:
@@ -85,26 +56,46 @@ class Traffic:
 
     async def _order(self, order, accepted):
         await asyncio.sleep(order.delay)
+        for case in order.busy_cases:
+            await self._host.before(case)
+        holds = {
+            request: await self._operator.hold(request, self.histories[request])
+            for request in order.requests
+            if request.meddling == "hold first"
+        }
         async with asyncio.TaskGroup() as group:
             if order.straddle:
                 under_way = asyncio.Event()
                 group.create_task(self._straddle(order, under_way, accepted))
                 await under_way.wait()
-            for _ in range(_RACERS_OF_AN_IMPORT if order.imported else 1):
-                group.create_task(self._race(order))
+            count = _RACERS_OF_AN_IMPORT if order.imported else 1
+            over = asyncio.Event()
+            for _ in range(count):
+                group.create_task(self._race(order, over))
             if order.resubmitted:
                 group.create_task(self._submit(order))
             await self._submit(order)
             accepted.set()
+            for request in order.requests:
+                if request.meddling:
+                    group.create_task(self._meddle(request, holds.get(request)))
             await self._end_of(order)
-        self._slots.release()
+            over.set()
+        (self._imports if order.imported else self._slots).release()
+        for case in order.busy_cases:
+            await self._host.after(case, cancelled=self.histories[case.requests[0]].cancelled)
         if order.resubmitted:
             await self._submit(order)
-        for case in order.cases:
-            await self._writers.write(self._dice.choice(PLACES), self._dice.choice(case.targets))
-            for owner in case.owners:
-                await self._writers.write("conversations", owner)
         self._past_cases += order.cases
+
+    async def _meddle(self, request, hold):
+        history = self.histories[request]
+        await asyncio.sleep(self._dice.uniform(0, 3 if request.meddling.endswith("grace") else 1))
+        if request.meddling.startswith("cancel"):
+            await self._operator.cancel(request, history)
+        else:
+            hold = hold or await self._operator.hold(request, history)
+            await self._operator.release(hold, request, history)
 
     async def _end_of(self, order):
         for request in order.requests:
@@ -112,31 +103,27 @@ class Traffic:
 
     async def _submit(self, order):
         def arguments(request):
-            target = Target.for_user(request.user, tenant=request.tenant)
-            if request.thread:
-                target = Target.for_thread(request.user, request.thread, tenant=request.tenant)
             return {
-                "target": target,
+                "target": request.target,
                 "operation_id": request.operation_id,
                 "reopen": request.reopen,
+                "not_before": _NEVER if request.meddling == "cancel in grace" else None,
             }
 
         def note(request, status):
             history = self.histories[request]
-            if not history.acceptances:
-                self._watched[request] = cases[request]
             history.acceptances.append(status.created_at)
+            if not self._ended[request].is_set():
+                self._watched[request] = cases[request]
 
         async def one(request):
-            call = self._client.delete
-            note(request, await self.patiently("deleting", lambda: call(**arguments(request))))
+            note(request, await patiently("deleting", lambda: client.delete(**arguments(request))))
 
+        client, patiently = self._host.client, self._operator.patiently
         cases = {request: case for case in order.cases for request in case.requests}
         if order.imported:
             deletions = [Deletion(**arguments(request)) for request in cases]
-            statuses = await self.patiently(
-                "importing", lambda: self._client.delete_many(deletions)
-            )
+            statuses = await patiently("importing", lambda: client.delete_many(deletions))
             for request, status in zip(cases, statuses, strict=True):
                 note(request, status)
         else:
@@ -145,67 +132,116 @@ class Traffic:
     async def _straddle(self, order, under_way, accepted):
         async def linger():
             under_way.set()
-            await accepted.wait()
+            # Not for ever: a change of schema that waits for this write may hold the request up.
             with suppress(TimeoutError):
+                await asyncio.wait_for(accepted.wait(), 10)
                 await asyncio.wait_for(self._end_of(order), order.straddle.seconds)
 
-        await self._writers.write(order.straddle.place, order.cases[0].targets[0], linger)
+        owner = order.cases[0].targets[0]
+        places = self._host.places(owner)
+        place = order.straddle.place if order.straddle.place in places else places[0]
+        await self._host.write(place, owner, linger)
         under_way.set()
 
-    async def _race(self, order):
+    async def _race(self, order, over):
         """Hardest at first, while the fences go up."""
         pause = 0.005
-        while cases := [
-            case for case in order.cases if not all(self._ended[r].is_set() for r in case.requests)
-        ]:
-            await self._write_for(self._dice.choice(cases))
+        while not over.is_set():
+            await self._host.write_for(self._dice.choice(order.cases))
             await asyncio.sleep(pause)
-            pause = min(pause * 1.2, 0.1 if order.imported else 0.5)
+            pause = min(pause * 1.2, 0.2 if order.imported else 1.5)
 
     async def _haunt(self):
         """Go on writing for those who were deleted: their fences must outlast every fault."""
         while True:
             await asyncio.sleep(0.05)
             if self._past_cases:
-                await self._write_for(self._dice.choice(self._past_cases))
-
-    async def _write_for(self, case):
-        owner = self._dice.choice(case.targets if self._dice.random() < 0.6 else case.owners)
-        await self._writers.write(self._dice.choice(PLACES), owner)
+                await self._host.write_for(self._dice.choice(self._past_cases))
 
     async def _watch(self):
         while True:
-            await asyncio.sleep(0.1)
-            watched = list(self._watched)
+            began, watched = time.monotonic(), dict(self._watched)
             # The list only saves calls: whatever is not on it is asked about by name.
-            listed = await self.patiently("listing", lambda: self._client.list("open", limit=_PAGE))
-            still_open = {status.operation_id: status for status in listed}
-            for request in watched:
+            still_open = await self._open()
+            pause = min(2, max(0.1, 4 * (time.monotonic() - began)))
+            for request in list(watched):
                 if status := still_open.get(request.operation_id):
                     self.histories[request].state = _describe(status)
-                else:
-                    self._background.create_task(self._follow(request, self._watched.pop(request)))
+                    if status.blocked:
+                        self._background.create_task(self._operator.attend(status))
+                    del watched[request]
+            await each(watched, self._ask)
+            completed = {}
+            for request, case in watched.items():
+                history = self.histories[request]
+                if history.state.startswith("completed") and request not in self._seen_completed:
+                    self._seen_completed.add(request)
+                    completed[request] = case
+                self._end(request)
+            if completed:  # Apart, since a look waits out a restore, and holds must go on.
+                self._background.create_task(self._look(completed))
+            await asyncio.sleep(pause)
 
-    async def _follow(self, request, case):
-        history, id = self.histories[request], request.operation_id
-        while not history.ended:
-            try:
-                status = await self.patiently("reading a status", lambda: self._client.status(id))
-            except NotFound:
-                history.vanished = True
-                break
-            history.state = _describe(status)
-            if status.state == "completed" and history.first_receipt is None:
-                owners = filter(request.covers, case.owners)
-                writes = [write for owner in owners for write in self._writers.writes[owner]]
-                history.present_at_completion = await self._reader.present(writes)
-                history.first_receipt = next(iter(await self.receipts(request)), "")
-            history.ended = status.state == "completed" and not status.lifting
-            if not history.ended:
-                await asyncio.sleep(0.2)
-        self._ended[request].set()
+    async def _open(self):
+        found, after = {}, None
+        while True:
+            page = await self._operator.patiently(
+                "listing", lambda a=after: self._host.client.list("open", limit=_PAGE, after=a)
+            )
+            found |= {status.operation_id: status for status in page}
+            if len(page) < _PAGE:
+                return found
+            after = page[-1].operation_id
+
+    async def _ask(self, request):
+        history = self.histories[request]
+        try:
+            status = await self._operator.status(request.operation_id)
+        except NotFound:
+            history.vanished, history.ended = True, time.time()
+            return
+        history.state = _describe(status)
+        if status.state in ("completed", "cancelled") and not status.lifting:
+            history.ended = history.ended or time.time()
+
+    async def _look(self, completed):
+        """Note what is left of these requests' targets, and their receipts."""
+        writes = {
+            request: [w for o in filter(request.covers, case.owners) for w in self._host.writes[o]]
+            for request, case in completed.items()
+        }
+
+        async def note(request):
+            history = self.histories[request]
+            history.present_at_completion = present.intersection(writes[request])
+            receipts = await self._operator.receipts(request.operation_id)
+            history.first_receipt = next(iter(receipts), "")
+            self._end(request)
+
+        present = await self._reader.present([w for own in writes.values() for w in own])
+        await each(completed, note)
+
+    def _end(self, request):
+        history = self.histories[request]
+        looked = request not in self._seen_completed or history.first_receipt is not None
+        if history.ended and looked:
+            self._watched.pop(request, None)
+            self._ended[request].set()
+
+
+async def each(items, call):
+    """Call it for every item, a few at a time."""
+    left = iter(items)
+
+    async def work():
+        for item in left:
+            await call(item)
+
+    await asyncio.gather(*(work() for _ in range(_CALLS_AT_ONCE)))
 
 
 def _describe(status):
     troubles = [f"{store.name} has {store.code}" for store in status.stores if store.code]
+    if status.blocked:
+        troubles.append(f"{status.blocked.code}: {status.blocked.hint}")
     return ", ".join([f"{status.state}{', lifting' if status.lifting else ''}", *troubles])

@@ -17,7 +17,9 @@ from delenda.model.errors import ConfigError
     ],
 )
 async def test_a_missing_client_names_the_extra(make_store, monkeypatch, kind, library):
-    monkeypatch.delitem(sys.modules, f"delenda.stores.{kind}", raising=False)
+    for module in list(sys.modules):
+        if module.startswith((f"delenda.stores.{kind}", f"delenda.stores.kit.{kind}")):
+            monkeypatch.delitem(sys.modules, module)
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(ConfigError, match=rf"needs {library}; install Delenda with its \[{kind}\]"):
         make_store(kind)

@@ -3,11 +3,13 @@ import logging
 import uuid
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from unittest.mock import AsyncMock
 
 import httpx
 import pytest
 
-from delenda.model.scope import MemoryScope, Target
+from delenda.model.person import Identifier
+from delenda.model.target import MemoryScope, Target, with_identifiers
 from delenda.stores.base import StoreBlocked, StoreUnavailable
 from delenda.testing import StoreConformance, StoreHarness
 from delenda.testing.steps import delete, new_job
@@ -300,3 +302,29 @@ async def test_a_document_with_two_owners_blocks_and_survives(index, store_for):
         await delete(store_for(index.name), new_job(ANN))
     assert blocked.value.reason == "SHARED_ITEM"
     assert index.found(ids) == 1
+
+
+async def test_documents_go_by_an_email_in_any_case_as_well_as_by_the_user(store_for, index):
+    index.create({"user": KEYWORD, "to": KEYWORD})
+    own = index.add(
+        [{"to": "aNN@x.test", "user": "cy"}, {"user": "ann"}, {"user": "ann", "to": "ann@x.test"}]
+    )
+    others = index.add([{"to": "joann@x.test"}, {"user": "bob", "to": ""}, {}])
+    store = store_for(index.name, user="user", identifiers={"email": "to"})
+    job = new_job(with_identifiers(ANN, [Identifier("email", "Ann@x.test")]))
+    assert await store.readback(job) == {index.name: 3}
+    with pytest.raises(StoreBlocked, match="legal hold"):
+        await delete(store, replace(job, held=AsyncMock(return_value=[Target.for_user("cy")])))
+    bob = AsyncMock(return_value=[Target.for_user("bob"), ANN])
+    assert await delete(store, replace(job, held=bob)) == 3
+    assert (index.found(own), index.found(others)) == (0, 3)
+
+
+async def test_an_email_goes_in_any_mixture_of_cases_beyond_ascii(store_for, index):
+    index.create({"to": KEYWORD})
+    own = index.add({"to": f"{name}@x.test"} for name in ("Éloïse.İ+d", "éloÏSE.İ+D", "ÉLOÏSE.İ+d"))
+    others = index.add({"to": f"{n}@x.test"} for n in ("eloïse.İ+d", "éloïsexİ+d", "éloïse.İİd"))
+    store = store_for(index.name, identifiers={"email": "to"})
+    job = new_job(Target.for_identifier("email", "éloïse.İ+d@x.test"))
+    assert await delete(store, job) == 3
+    assert (index.found(own), index.found(others)) == (0, 3)

@@ -6,13 +6,15 @@ import uuid
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import AsyncMock
 
 import pytest
 from qdrant_client import QdrantClient, models
 
 from delenda.model.errors import ConfigError
 from delenda.model.owners import Owners
-from delenda.model.scope import Target
+from delenda.model.person import Identifier
+from delenda.model.target import Target, with_identifiers
 from delenda.stores.base import StoreBlocked, StoreUnavailable
 from delenda.testing import StoreConformance, StoreHarness
 from delenda.testing.steps import delete, new_job
@@ -143,15 +145,16 @@ async def test_a_key_that_no_point_has_is_not_read_as_empty(store_for, folder):
         assert blocked.value.reason == "OWNER_FIELD_MISSING"
 
 
-async def test_mem0_is_given_the_targets_point_ids(store_for, folder):
+async def test_a_following_store_is_given_the_targets_point_ids(store_for, folder):
     ids = folder.add([{"user": "ann"}] * 5)
     folder.add([{"user": "anne"}])
     store = store_for(BY_USER | {"notes_entities": {"user": "user", "optional": True}})
     store.page_size = 2
-    pages = [page async for page in store.mem0_memory_ids(ANN)]
+    listing = store.listings()["notes"]
+    pages = [page async for page in listing.ids(ANN)]
     assert [len(page) for page in pages] == [2, 2, 1]
     assert sorted(id_ for page in pages for id_ in page) == sorted(ids)
-    assert store.mem0_owners() == Owners.of(["user"])
+    assert listing.owners == Owners.of(["user"])
 
 
 class Wire(BaseHTTPRequestHandler):
@@ -229,3 +232,19 @@ async def test_a_servers_refusal_is_never_read_as_empty(wire, status, code):
     with pytest.raises((StoreBlocked, StoreUnavailable)) as trouble:
         await wire.store.readback(new_job(ANN))
     assert trouble.value.reason == code
+
+
+async def test_points_go_by_an_email_in_any_case_as_well_as_by_the_user(store_for, folder):
+    own = folder.add(
+        [{"to": "aNN@x.test", "user": "cy"}, {"user": "ann"}, {"user": "ann", "to": "ann@x.test"}]
+    )
+    others = folder.add([{"to": "joann@x.test"}, {"user": "bob", "to": ""}, {}])
+    store = store_for({"notes": {"user": "user", "identifiers": {"email": "to"}}})
+    job = new_job(with_identifiers(ANN, [Identifier("email", "Ann@x.test")]))
+    assert await store.readback(job) == {"notes": 3}
+    with pytest.raises(StoreBlocked, match="legal hold"):
+        await delete(store, replace(job, held=AsyncMock(return_value=[Target.for_user("cy")])))
+    bob = AsyncMock(return_value=[Target.for_user("bob"), ANN])
+    assert await delete(store, replace(job, held=bob)) == 3
+    assert await delete(store, new_job(Target.for_identifier("email", "no@x.test"))) == 0
+    assert (folder.found(own), folder.found(others)) == (0, 3)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from delenda.model.errors import ConfigError, TargetRefused
-from delenda.model.scope import Target
+from delenda.model.target import Target
 from delenda.service.local.process import free_port
 from delenda.stores.base import StoreBlocked, StoreUnavailable
 from delenda.testing import StoreConformance, StoreHarness
@@ -196,7 +196,7 @@ async def test_hash_tags_are_written_with_doubled_braces(make_store, redis_clust
     everywhere = {"target_nodes": "primaries"}
     cluster_client.config_set("appendfsync", "always", **everywhere)
     assert await delete(store, new_job(ANN)) == 2
-    cluster_client.config_set("appendfsync", "everysec", **everywhere)
+    cluster_client.config_set("appendfsync", "no", **everywhere)
     assert set(cluster_client.scan_iter()) == {b"{anne}:1", b"ann:1"}
 
 

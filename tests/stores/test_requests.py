@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from delenda.model.errors import ScopeFenced, TargetRefused, WrongState
-from delenda.model.scope import Target
+from delenda.model.target import Target
 from delenda.stores.redis import RedisStore
 from support.store_servers import RedisServer
 

@@ -2,27 +2,23 @@ import asyncio
 import logging
 import re
 import tomllib
-import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing
-from urllib.parse import quote
+from contextlib import closing
 
 import pytest
-from botocore.exceptions import ClientError
 
 from delenda.model.errors import ConfigError, TargetRefused
-from delenda.model.scope import Target
+from delenda.model.target import Target
 from delenda.stores.base import StoreBlocked, StoreUnavailable
-from delenda.testing import StoreConformance, StoreHarness
+from delenda.testing import StoreConformance
 from delenda.testing.conformance import LOOK_ALIKES
 from delenda.testing.steps import delete, new_job
+from support.buckets import NESTED, NO_SLASHES, Objects, exists, put
 from support.store_servers import Relay
 
 pytestmark = pytest.mark.xdist_group("s3")
 
 ANN = Target.for_user("ann")
-NESTED = ["{tenant}/users/{user}/", "{tenant}/users/{user}/threads/{thread}/"]
-NO_SLASHES = {"ids_never_contain": "/\\"}
 
 
 @pytest.fixture(scope="module")
@@ -37,53 +33,6 @@ def store_for(make_store, s3_server):
         return make_store("s3", bucket=bucket, prefixes=prefixes, **s3_server.settings | section)
 
     return make
-
-
-def exists(s3, bucket, **which):
-    try:
-        s3.head_object(Bucket=bucket, **which)
-    except ClientError as error:
-        assert error.response["ResponseMetadata"]["HTTPStatusCode"] == 404
-        return False
-    return True
-
-
-def put(s3, bucket, key, body=b"content"):
-    """Returns the arguments that fetch this very version."""
-    version = s3.put_object(Bucket=bucket, Key=key, Body=body).get("VersionId")
-    return {"Key": key, "VersionId": version} if version else {"Key": key}
-
-
-class Objects(StoreHarness):
-    page_size = 10
-
-    def __init__(self, store, s3, relay):
-        self.store, self.s3, self.relay = store, s3, relay
-        store.page_size = self.page_size
-        self.bucket = store.settings.bucket
-        self.percent = store.settings.encoding == "percent"
-        self.written = {}
-
-    async def write(self, scope, n):
-        spell = (lambda id_: quote(id_, safe="")) if self.percent else str
-        folder = f"{spell(scope.tenant)}/users/{spell(scope.user)}"
-        folder += f"/threads/{spell(scope.thread)}" if scope.thread else "/files"
-        keys = [f"{folder}/{uuid.uuid4()}" for _ in range(n)]
-        if self.percent:
-            keys = [keys[number // 3] for number in range(n)]  # Versions that straddle pages.
-        versions = [put(self.s3, self.bucket, key, b"") for key in keys]
-        self.written.setdefault(scope, []).extend(versions)
-
-    async def count(self, scope):
-        return sum(exists(self.s3, self.bucket, **which) for which in self.written[scope])
-
-    @asynccontextmanager
-    async def outage(self):
-        with self.relay.down():
-            yield
-
-    def can_hold(self, scope):
-        return self.percent or not set(scope.user) & set("/\\")
 
 
 class TestVersionedBucket(StoreConformance):
@@ -267,3 +216,12 @@ async def test_the_client_logs_no_id_above_debug(store_for, s3, s3_server, caplo
     with caplog.at_level(logging.DEBUG):
         await delete(store_for(bucket), new_job(Target.for_user("ann-7f3a")))
     assert {r.levelname for r in caplog.records if "ann-7f3a" in r.getMessage()} == {"DEBUG"}
+
+
+async def test_prefix_takes_an_email_in_any_case(store_for, s3, s3_server):
+    bucket = s3_server.new_bucket()
+    names = ("ann@x.test", "ANN@X.test", "annie@x.test")
+    objects = [put(s3, bucket, f"exports/{name}/1") for name in names]
+    store = store_for(bucket, ["exports/{email}/"])
+    assert await delete(store, new_job(Target.for_identifier("email", "Ann@x.test"))) == 2
+    assert [exists(s3, bucket, **each) for each in objects] == [False, False, True]

@@ -78,9 +78,9 @@ class Chat:
             assert readback.is_empty == (owner not in rows), owner
         return [owner for owner in OWNERS if owner in rows]
 
-    async def assert_deleted_once(self, operation_id):
+    async def assert_deleted_once(self, operation_id, outcome="erased"):
         status = await self.system.until(operation_id, "completed")
-        assert (status.outcome, status.generation) == ("erased", 1)
+        assert (status.outcome, status.generation) == (outcome, 1)
         assert len(await self.client.receipts(operation_id)) == 1
         receipt = await self.system.receipt(operation_id)
         assert receipt.generation == 1

@@ -6,9 +6,10 @@ import os
 import asyncpg
 import pytest
 
-from delenda.ledger.handle import Ledger, set_up_ledger
-from delenda.ledger.migrate import GUARD_SCHEMA, LEDGER_SCHEMA
-from delenda.model.settings import Settings
+from delenda.database.guard.schema import GUARD_SCHEMA
+from delenda.ledger.ledger import Ledger, set_up_ledger
+from delenda.ledger.schema import LEDGER_SCHEMA
+from delenda.model.environment import Environment
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +39,7 @@ def ledger_template(postgres):
 @pytest.fixture
 async def ledger_settings(ledger_template, new_database, tmp_path):
     """Migrated, with keys. The ledger's own guards are installed by `LedgerStore.setup`."""
-    settings = Settings(
+    settings = Environment(
         database_url=await new_database(ledger_template),
         keys_dir=tmp_path / "keys",
         config_path=tmp_path / "delenda.toml",

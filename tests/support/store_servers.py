@@ -20,7 +20,7 @@ from pydantic import SecretStr
 
 from delenda.service.local.process import LOOPBACK, Child, free_port, hand_over, port_is_open
 from delenda.service.local.programs import fetch
-from delenda.stores.s3_client import make_client
+from delenda.stores.kit.s3_client import make_client
 
 # Every client here is given its credentials. Should one ever not be, it still asks nobody.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -77,6 +77,8 @@ class RedisServer(Server):
         command = [fetch("redis-server") / "bin" / "redis-server"]
         command += ["--bind", LOOPBACK, "--port", str(self.port), "--dir", directory]
         command += ["--save", "", "--appendonly", "yes", "--repl-diskless-sync-delay", "0"]
+        # With "everysec" a slow disk makes Redis put off writes, which a kill would then lose.
+        command += ["--appendfsync", "no"]
         self.child = Child("Redis", [*command, *options], log=directory / "redis.log")
 
     def client(self):
@@ -150,12 +152,7 @@ class S3Server(Server):
         directory = Path(directory)
         (directory / "data").mkdir(parents=True, exist_ok=True)
         self.port, self.master_port = free_port(), free_port()
-        self.settings = {
-            "endpoint_url": f"http://{LOOPBACK}:{self.port}",
-            "region": "us-east-1",
-            "access_key_id": "test-access-key",
-            "secret_access_key": "test-secret-key",
-        }
+        self.settings = _s3_settings(self.port)
         login = {"accessKey": "test-access-key", "secretKey": "test-secret-key"}
         identity = {"name": "test", "credentials": [login], "actions": ["Admin"]}
         (directory / "s3.json").write_text(json.dumps({"identities": [identity]}))
@@ -194,6 +191,43 @@ class S3Server(Server):
             return status["Topology"]["Max"] > 0
         except (BotoCoreError, ClientError, OSError):
             return False
+
+
+class MinioServer(S3Server):
+    """MinIO on one drive, with the same `settings`, `client` and `new_bucket`."""
+
+    def __init__(self, directory):
+        self.port = free_port()
+        self.settings = _s3_settings(self.port)
+        command = [fetch("minio-server") / "bin" / "minio", "server", Path(directory, "data")]
+        command += [f"--address={LOOPBACK}:{self.port}", f"--certs-dir={directory}/certs"]
+        env = {
+            "HOME": str(directory),
+            "MINIO_ROOT_USER": self.settings["access_key_id"],
+            "MINIO_ROOT_PASSWORD": self.settings["secret_access_key"],
+            "MINIO_BROWSER": "off",
+            "MINIO_CALLHOME_ENABLE": "off",
+            "MINIO_UPDATE": "off",
+        }
+        self.child = Child("MinIO", command, log=Path(directory, "minio.log"), env=env)
+
+    def ready(self):
+        if not port_is_open(self.port):
+            return False
+        try:
+            with closing(self.client()) as client:
+                return client.list_buckets()
+        except (BotoCoreError, ClientError):
+            return False
+
+
+def _s3_settings(port):
+    return {
+        "endpoint_url": f"http://{LOOPBACK}:{port}",
+        "region": "us-east-1",
+        "access_key_id": "test-access-key",
+        "secret_access_key": "test-secret-key",
+    }
 
 
 class OpenSearchServer(Server):
@@ -322,6 +356,14 @@ def redis_cluster(tmp_path_factory):
 def s3_server(tmp_path_factory):
     directory = tmp_path_factory.mktemp("seaweedfs")
     with S3Server(directory) as server:
+        yield server
+    shutil.rmtree(directory / "data")
+
+
+@pytest.fixture(scope="session")
+def minio_server(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("minio")
+    with MinioServer(directory) as server:
         yield server
     shutil.rmtree(directory / "data")
 

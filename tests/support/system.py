@@ -1,22 +1,20 @@
 """The whole product for one test: a ledger, a worker on real Temporal, a client and the CLI."""
 
-import asyncio
 import json
 import os
-import sys
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 from delenda import Delenda, verify_receipt
-from delenda.activities.dispatch import connect_temporal, workflow_id
-from delenda.service.setup import set_up
-from delenda.service.worker import running_worker
+from delenda.engine.dispatch import connect_temporal, workflow_id
+from delenda.engine.setup import set_up
+from delenda.service.worker.startup import running_worker
+from support.forked import Forked
 from support.servers import eventually
-
-FAULTY_WORKER = Path(__file__).with_name("faulty_worker.py")
 
 
 @dataclass
@@ -77,16 +75,13 @@ class System:
 
     async def spawn_worker(self, *, die_at=None):
         """A worker in a process of its own, which can SIGKILL itself at a fault point."""
-        with (self.folder / "worker.log").open("ab") as log:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, FAULTY_WORKER, die_at or ""),
-                env=self.environment(),
-                cwd=self.folder,
-                stdout=log,
-                stderr=log,
-            )
-        self._processes.append(process)
-        return process
+        log = self.folder / "worker.log"
+        return self._fork(["worker"], stdout=log, stderr=log, die_at=die_at)
+
+    def _fork(self, arguments, env=None, **options):
+        environment = self.environment() | (env or {})
+        self._processes.append(Forked(arguments, env=environment, cwd=self.folder, **options))
+        return self._processes[-1]
 
     def environment(self):
         return os.environ | {
@@ -96,18 +91,11 @@ class System:
         }
 
     async def cli(self, *arguments, env=None):
-        """Run `delenda` in the system's folder. Each call starts Python, so use it sparingly."""
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "delenda", *map(str, arguments)),
-            env=self.environment() | (env or {}),
-            cwd=self.folder,
-            stdin=asyncio.subprocess.DEVNULL,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.PIPE,
-        )
-        self._processes.append(process)
-        out, err = await process.communicate()
-        return Result(process.returncode, out.decode(), err.decode())
+        """Run `delenda` in the system's folder."""
+        with TemporaryDirectory() as folder:
+            out, err = Path(folder, "out"), Path(folder, "err")
+            code = await self._fork(arguments, env, stdout=out, stderr=err).wait()
+            return Result(code, out.read_bytes().decode(), err.read_bytes().decode())
 
     async def delete(self, target, **options):
         """Delete, and wait until the request is completed, blocked or held."""

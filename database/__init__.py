@@ -1,0 +1,1 @@
+"""For any PostgreSQL, ours or a host's: the pool, named SQL, migrations and the guard."""

@@ -1,0 +1,1 @@
+"""What the client and the worker share: the runtime, accepting, previews, checks and recovery."""

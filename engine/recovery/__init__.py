@@ -1,0 +1,1 @@
+"""Noticing that a store went back to a backup, and running requests again."""

@@ -1,0 +1,1 @@
+"""The journal: what the ledger must not forget, kept where its backups are not."""

@@ -1,0 +1,1 @@
+"""From an exchange with a model to the text that is worth remembering."""

@@ -1,0 +1,1 @@
+"""Requests in the ledger: their repository, holds, notes and receipts."""

@@ -1,0 +1,1 @@
+"""Importing requests: from a file, through its cells and rows, to a plan."""

@@ -1,0 +1,1 @@
+"""Drawings of what a deletion reaches: Mermaid, and one self-contained HTML page."""

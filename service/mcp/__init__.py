@@ -1,0 +1,1 @@
+"""The MCP server: one user's memory, as tools for an agent."""

@@ -1,0 +1,1 @@
+"""Logs, metrics, traces and probes. None of them names a person."""

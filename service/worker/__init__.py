@@ -1,0 +1,1 @@
+"""The worker: its start-up, sweeper, webhook and schedules."""

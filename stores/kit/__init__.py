@@ -1,0 +1,1 @@
+"""Helpers for kinds of store: key patterns, owner fields, batching and signed HTTP."""

@@ -1,0 +1,1 @@
+"""Reading a whole database, for `init` and `check`."""

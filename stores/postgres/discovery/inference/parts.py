@@ -1,0 +1,242 @@
+"""Spreads ownership from the tables that have a claim to their parts.
+
+A part belongs to its parent's row, as an order's lines do, and names no owner of its own. The
+address that a person's row points to is a part too, with the key the other way round.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from delenda.stores.postgres.discovery.inference import vocabulary as words
+from delenda.stores.postgres.discovery.inference.claims import LOGS, Claims
+from delenda.stores.postgres.discovery.inference.evidence import Evidence
+from delenda.stores.postgres.discovery.inference.person_references import References
+from delenda.stores.postgres.discovery.inference.references import Reference
+from delenda.stores.postgres.discovery.inference.sharing import Sharing, Step, Tally
+from delenda.stores.postgres.discovery.inference.vocabulary import Kind, Role
+from delenda.stores.postgres.schema.catalog import Table
+
+
+@dataclass
+class Owned:
+    table: Table
+    ways: list[Reference]
+    """Any one of them leads to the owner."""
+    where: dict[str, object] = field(default_factory=dict)
+    pointed_to: bool = False
+    """The person's rows point to it."""
+    shared: bool = False
+    """Others' rows point to some of its rows, and those are left as they are."""
+    members: list[Reference] = field(default_factory=list)
+    """The keys of the memberships that show which of its rows are shared."""
+    stays: str = ""
+    """Why its rows are anonymised, and not deleted."""
+    booked: bool = False
+    """Its rows are financial records, whatever else they stay for."""
+
+    @property
+    def in_part(self) -> bool:
+        """Whether some rows that name the person as their owner only mention them."""
+        return bool(self.where) or self.shared
+
+
+class Parts:
+    def __init__(self, evidence: Evidence, references: References, claims: Claims) -> None:
+        self._evidence, self._references, self._claims = evidence, references, claims
+        self._sharing = Sharing(evidence)
+        self.owned: dict[int, Owned] = {}
+        self.contributions: set[int] = set()
+        """Tables whose rows add to common work, as an edit does. That work is no part of them."""
+
+    async def tally(self, link: Reference, own: Reference | None = None) -> Tally:
+        """Whose the rows are that this link hangs from owned rows: by `own`, or by their owner.
+
+        What lies in a container with other members is left out, since no rule takes that.
+        """
+        path = self._path(own, {}) if own else self._owner_path(link.table)
+        return await self._sharing.tally(path, self._unshared_path(link))
+
+    async def is_ever_alone(self, link: Reference, maker: Reference) -> bool:
+        """Whether a sampled parent has no other member, and its owner made all that is in it."""
+        return await self._sharing.is_ever_alone(self._path(maker, {}), self._unshared_path(link))
+
+    def _unshared_path(self, link: Reference) -> list[Step]:
+        first, *rest = self._path(link, {})
+
+        def members(table: Table) -> list[tuple[Reference, list[Step]]]:
+            keys = self.owned[table.oid].members
+            # The memberships themselves must go on showing that it is shared.
+            shown = any(key.table is link.table for key in keys)
+            return [] if shown else [(key, self._owner_path(key.table)) for key in keys]
+
+        return [first, *(step._replace(members=members(step.link.table)) for step in rest)]
+
+    def _path(self, link: Reference, marks: Mapping[str, object]) -> list[Step]:
+        rest = [] if link.place or not link.parent else self._owner_path(link.parent)
+        return [Step(link, marks), *rest]
+
+    def _owner_path(self, table: Table) -> list[Step]:
+        owned = self.owned.get(table.oid)
+        return self._path(owned.ways[0], owned.where) if owned else []
+
+    async def spread(self, roots: Collection[Owned], free: Collection[Table]) -> None:
+        """Start again from these, and add those of the `free` tables that are parts."""
+        self.owned = {owned.table.oid: owned for owned in roots}
+        for only_by_name in (True, False):
+            while parts := {
+                table.oid: Owned(table, [way])
+                for table in free
+                if table.oid not in self.owned and (way := await self._whole(table, only_by_name))
+            }:
+                self.owned |= parts
+        for owned in self.owned.values():
+            for link in self._references.of[owned.table.oid]:
+                if await self._is_further_way(owned, link):
+                    owned.ways.append(link)
+
+    async def _whole(self, table: Table, only_by_name: bool) -> Reference | None:
+        """The link to the owned row that this table's rows are parts of."""
+        links = [link for link in self._references.of[table.oid] if await self._is_part(link)]
+        named = [link for link in links if self.is_named_after(link)]
+        if named or only_by_name:
+            return max(named, key=lambda e: len(e.parent.name if e.parent else ""), default=None)
+        links.sort(key=lambda link: (not link.cascades, not self._references.is_required(link)))
+        for other in () if self._claims.is_junction(table) else links[1:]:
+            if not other.where and (await self.tally(other, links[0])).other:
+                return None  # Between two people's rows, it is neither's to take.
+        return links[0] if links else None
+
+    def is_named_after(self, link: Reference) -> bool:
+        original = self._references.links.originals.get(link.table.oid)
+        return link.parent is not None and (
+            link.parent is original or self._claims.is_named_after(link.table, link.parent)
+        )
+
+    def may_be_contributed(self, way: Reference) -> bool:
+        """Whether only a key makes these rows parts, which may as well say what last wrote them."""
+        kinds = {self._claims.kind(table) for table in (way.table, way.parent) if table}
+        return not (way.role or self.is_named_after(way)) and kinds == {Kind.OTHER}
+
+    async def _is_part(self, link: Reference) -> bool:
+        table, parent = link.table, self.owned.get(link.parent.oid) if link.parent else None
+        if link.role or not parent or parent.table is table or not self._looks_so(link, parent):
+            return False
+        if parent.where or words.kind_of(table.name) in LOGS or self._claims.is_junction(table):
+            return True
+        # Whoever made the row must be the parent's owner, or it is somebody else's work.
+        for maker in self._references.persons(table):
+            if maker.is_scalar and not maker.identifier and maker.role is not Role.INVOLVED:
+                tally = await self.tally(link, maker)
+                if tally.other or not (tally.same or tally.nobody or self.is_named_after(link)):
+                    return False
+        return True
+
+    def _looks_so(self, link: Reference, parent: Owned) -> bool:
+        """Whether names and constraints make the link one from a part to its whole."""
+        table, claims, is_required = link.table, self._claims, self._references.is_required
+        kind, required = claims.kind(table), is_required(link)
+        anchors = [e for e in self._references.of[table.oid] if not e.role and is_required(e)]
+        # `post_id` says whose part a row is. `best_post_id` only points.
+        name, word = words.noun(parent.table.name), words.stem(link.column)
+        plainly = name.endswith(word) or name.startswith(word) or link.where
+        if kind is Kind.ORGANISATION or claims.holds_other_people(table):
+            return False
+        if self.is_named_after(link):
+            return bool(plainly or required)
+        if parent.table.oid in self.contributions:
+            return False
+        if claims.is_junction(table) and kind is not Kind.WORK:
+            return bool(plainly or required) and not link.resets
+        if any(map(self.is_named_after, anchors)):
+            return False
+        if link.where:
+            return kind is not Kind.WORK
+        # A product is no part of the picture that it shows, nor of its supplier's address.
+        if claims.kind(parent.table) in (Kind.FILE, Kind.ADDRESS):
+            dependent = link.cascades or not self._evidence.survey.primary_key(table)
+            return dependent and anchors == [link] and kind is not Kind.WORK
+        if parent.ways[0].identifier and not link.cascades:
+            return False
+        if required:
+            return bool(link.cascades or plainly or kind is not Kind.WORK)
+        # SET NULL keeps the row, but what was said about a chat is still its owner's.
+        said = kind in (Kind.UTTERANCE, *LOGS) or claims.has_body(table)
+        dependent = not anchors and kind is not Kind.WORK and (said or not link.resets)
+        return bool(plainly) and (link.cascades or dependent)
+
+    async def _is_further_way(self, owned: Owned, link: Reference) -> bool:
+        """Whether the rows that this link selects are the person's as well."""
+        table, first = owned.table, owned.ways[0]
+        parent = self.owned.get(link.parent.oid) if link.parent else None
+        if link in owned.ways or owned.in_part or not parent or not link.is_scalar:
+            return False
+        if self._references.is_account(table):
+            return False
+        if not link.place and self.descends(parent.table, table):
+            return False
+        if link.role is Role.SUBJECT:
+            return first.role in (None, Role.SUBJECT) or self._claims.is_junction(table)
+        if link.role:
+            return await self._repeats_the_owner(owned, link)
+        if self._references.is_person(table):
+            return False
+        if first.role in (None, Role.SUBJECT):
+            either = not any(map(self._references.is_required, (first, link)))
+            typed = link.where or link.column == first.column
+            alike = typed or either or self._claims.is_junction(table)
+            if alike and self.may_be_contributed(parent.ways[0]) and (await self.tally(link)).other:
+                return False  # Others build on the parent, which `Ownership` must get to see.
+            return bool(alike) and await self._is_part(link)
+        # An assistant's replies name no user, and go with the conversation.
+        tally = await self.tally(link)
+        return bool(tally.nobody and not tally.other) and self._looks_so(link, parent)
+
+    async def _repeats_the_owner(self, owned: Owned, link: Reference) -> bool:
+        """Whether it is, say, the ID of the owner's membership, beside the owner's own."""
+        if link.place or not owned.ways[0].role:
+            return False
+        of_member = words.kind_of(words.stem(link.column) or "-") is Kind.MEMBERSHIP
+        fits = link.role is Role.USER or (of_member and link.cascades)
+        return fits and not (await self.tally(link)).other
+
+    def descends(self, table: Table, ancestor: Table) -> bool:
+        seen, waiting = {table.oid}, [table]
+        while waiting:
+            owned = self.owned.get(waiting.pop().oid)
+            for way in owned.ways if owned else ():
+                if way.parent and way.parent.oid not in seen:
+                    seen.add(way.parent.oid)
+                    waiting.append(way.parent)
+        return ancestor.oid in seen
+
+    def add_pointed_to(self, free: Collection[Table]) -> dict[int, list[Reference]]:
+        """Add the tables that a person's rows point to, as a user's does to an address.
+
+        Returns those that are left out, since no foreign key would show another's use of a row.
+        """
+        history, unsure = self._references.links.originals, {}
+        for table in free:
+            inbound = [e for e in self._references.to[table.oid] if e.table.oid not in history]
+            ways = [link.reversed() for link in inbound if self._points_to_its_own(link, table)]
+            if ways and table.oid not in self.owned and not self._references.persons(table):
+                declared = all(link.declared for link in inbound)
+                if declared or len(inbound) == 1:
+                    # Many rows may name one default picture, or none with the same empty text.
+                    shared = declared or self._claims.kind(table) is Kind.FILE
+                    self.owned[table.oid] = Owned(table, ways, pointed_to=True, shared=shared)
+                else:
+                    unsure[table.oid] = ways
+        return unsure
+
+    def _points_to_its_own(self, link: Reference, target: Table) -> bool:
+        pointer = self.owned.get(link.table.oid)
+        if pointer is None or pointer.pointed_to or link.where:
+            return False
+        kind, person = self._claims.kind(target), self._references.is_person(link.table)
+        if kind is Kind.FILE:
+            return person or self._claims.kind(link.table) is Kind.FILE
+        own = person or words.noun(target.name).endswith(tuple(words.BULK.split()))
+        one_each = own and self._evidence.is_unique(link.table, link.column)
+        return kind is Kind.ADDRESS or (one_each and kind in (Kind.PROFILE, Kind.OTHER))

@@ -1,0 +1,1 @@
+"""The guards on the host's tables, and their installation."""

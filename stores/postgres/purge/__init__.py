@@ -1,0 +1,1 @@
+"""Deleting a target's rows, and the checks that only those go."""

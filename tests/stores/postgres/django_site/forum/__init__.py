@@ -1,0 +1,1 @@
+"""An application with a profile, a shared room and a generic key."""

@@ -1,0 +1,119 @@
+"""`init`, `setup` and a deletion with nothing edited, judged by a dump.
+
+In each schema, what starts with `gone-` is one person's, and `stay-` marks everyone else's.
+"""
+
+import asyncio
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from delenda.model.target import Target
+from delenda.stores.postgres.discovery.config_draft import write_starter
+
+HERE = Path(__file__).parent
+ANN, BOB = (f"aaaaaaaa-0000-4000-8000-00000000000{n}" for n in (1, 2))
+
+
+@pytest.fixture
+def marks(postgres):
+    """`await marks(app)`: the marked values in a dump, large objects and materialised views."""
+
+    async def read(app):
+        dump = await asyncio.create_subprocess_exec(
+            postgres.bin / "pg_dump", "--data-only", app.url, stdout=asyncio.subprocess.PIPE
+        )
+        texts = [(await dump.communicate())[0].decode()]
+        texts += await app.values("SELECT encode(data, 'escape') FROM pg_largeobject")
+        for view in await app.values("SELECT matviewname FROM pg_matviews"):
+            texts += await app.values(f"SELECT {view}::text FROM {view}")
+        return set(re.findall("(?:gone|stay)-[a-z-]+", "\n".join(texts).lower()))
+
+    return read
+
+
+@pytest.fixture
+def erase(system, marks):
+    async def run(app, user, draft=None):
+        before = await marks(app)
+        assert any(mark.startswith("gone") for mark in before)
+        await system.configure((draft or await write_starter(app.url, app.url)).text)
+        status = await system.delete(Target.for_user(user))
+        assert status.state == "completed", status.blocked
+        assert await marks(app) == {mark for mark in before if mark.startswith("stay")}
+
+    return run
+
+
+def schema(name):
+    return (HERE / "schemas" / f"{name}.sql").read_text()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "rails",
+        "prisma",
+        "federated",
+        "keyless",
+        "shop",
+        "atlas",
+        "paperwork",
+        "suggestions",
+        "albums",
+    ],
+)
+async def test_the_person_goes_and_everyone_else_stays(host, erase, name):
+    # Where the sign-in and the public half are two tables, the half that others refer to has 2.
+    await erase(await host(schema(name)), "2" if name == "federated" else "1")
+
+
+async def test_supabase_auth_can_still_read_the_account_and_files_are_not_orphaned(
+    host, erase, system
+):
+    app = await host(schema("supabase"))
+    draft = await write_starter(app.url, app.url)
+    # The log was empty when the rules were written.
+    for payload, address in (
+        ({"actor_id": ANN, "actor_name": "gone-actor"}, "gone-address"),
+        ({"actor_id": "0", "traits": {"user_id": ANN, "user_phone": "gone-phone"}}, ""),
+        ({"actor_id": BOB}, "stay-address"),
+    ):
+        await app.admin.execute(
+            "INSERT INTO auth.audit_log_entries VALUES ($1, $2)", json.dumps(payload), address
+        )
+    await erase(app, ANN, draft)
+    usable = "SELECT recovery_token || email_change = '' FROM auth.users WHERE banned_until > now()"
+    assert await app.values(usable) == [True]
+    refused = await system.delete(Target.for_user(BOB))
+    assert "Storage API" in refused.blocked.hint
+
+
+async def test_django_and_its_packages(host, erase):
+    app = await host()
+    site = await asyncio.create_subprocess_exec(
+        *(sys.executable, HERE / "django_site" / "run.py", app.url),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+    )
+    try:
+        assert json.loads(await site.stdout.readline())["signed_in"] == ["1", "2"]
+        draft = await write_starter(app.url, app.url)
+        assert (draft.inference.draft.frameworks, draft.questions) == (["Django"], [])
+        # The file is used on another database, where the user's and the room's types are swapped.
+        await app.admin.execute("""
+            CREATE TEMP TABLE swap AS SELECT a.id AS old, b.id AS new
+            FROM django_content_type a, django_content_type b
+            WHERE (a.model, b.model) IN (('user', 'room'), ('room', 'user'));
+            UPDATE django_content_type SET id = -new FROM swap WHERE id = old;
+            UPDATE django_content_type SET id = -id WHERE id < 0;
+            UPDATE forum_flag SET content_type_id = new FROM swap WHERE content_type_id = old;
+            UPDATE django_admin_log SET content_type_id = new FROM swap WHERE content_type_id = old
+        """)
+        await erase(app, "1", draft)
+    finally:
+        out, _ = await site.communicate(b"\n")
+    assert json.loads(out) == {"signed_in": [None, "2"], "can_sign_in": False}
