@@ -173,8 +173,10 @@ class LedgerStore(Store[StoreSettings]):
 
     async def _lift(self, jobs: Sequence[Job]) -> Results[None]:
         await fences.lift(self._database, [self._claim(job) for job in jobs])
+        # A guest has no ingest jobs, and once their request has ended, no path either.
+        scoped = [job for job in jobs if self.applies(job.target)]
         async with self._database.connection() as connection:
-            await connection.execute(SQL["resume"], *await self._job_filter(connection, jobs))
+            await connection.execute(SQL["resume"], *await self._job_filter(connection, scoped))
         return [None] * len(jobs)
 
     async def _still_fenced(self, connection: Connection, jobs: Sequence[Job]) -> set[UUID]:

@@ -79,6 +79,19 @@ async def test_guest_loses_only_the_rows_under_that_address(shop):
     await shop.sign_up(GUEST)
 
 
+async def test_guests_fence_lifts_and_so_do_the_others_of_their_import(shop):
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    rows = [Deletion(target=by_email(a), operation_id=a, not_before=tomorrow) for a in (GUEST, BOB)]
+    first, _ = await shop.client.delete_many(rows)
+    await shop.system.until(BOB, "draining")
+    await shop.client.cancel_import(first.import_id)
+    await shop.system.delete(by_email(JOANN), operation_id=JOANN, reopen=True)
+    for operation_id in (GUEST, BOB, JOANN):
+        await shop.system.until(operation_id, lambda status: not status.lifting)
+    await (await shop.client.writer(MemoryScope(user="2"))).remember("mine", source_id="s")
+    assert await shop.letters(GUEST) == await shop.letters(BOB) == ["old"]
+
+
 async def test_blank_identifier_is_nobodys(shop):
     for user in ("3", "4"):
         assert (await shop.system.delete(Target.for_user(user))).state == "completed"
