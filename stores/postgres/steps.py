@@ -46,21 +46,12 @@ from delenda.stores.postgres.purge.holds import Holds
 from delenda.stores.postgres.purge.inspection import Found, Inspection
 from delenda.stores.postgres.purge.objects import RowObjects
 from delenda.stores.postgres.purge.parent_keys import ParentKeys
+from delenda.stores.postgres.purge.planning import KEPT_PLANS, TUNING
 from delenda.stores.postgres.purge.statements import lock_writable, purge_tables
 from delenda.stores.postgres.schema.plan import BoundTable, Plan
 from delenda.stores.postgres.schema.rows import Query
 from delenda.stores.postgres.search import names
 
-# A plan must suit the number of keys in hand. And a time limit that the database sets for its
-# application would stop a large purge every time. Compiling one of these long statements takes far
-# longer than running it.
-TUNING = """
-SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL statement_timeout = 0; SET LOCAL jit = off;
-SELECT set_config('transaction_timeout', '0', true)  -- from PostgreSQL 17
-WHERE current_setting('transaction_timeout', true) <> '0'
-"""
-# The guard's and the catalog's queries take longer to plan than to run.
-_KEEP_PLANS = "SET LOCAL plan_cache_mode = auto"
 _FENCES_AT_ONCE = 10_000
 
 Watching = Callable[[Connection, Plan, Sequence[Job]], AbstractAsyncContextManager[None]]
@@ -228,7 +219,7 @@ class JobBatch:
             _merge(counts, await self._decoded.count(connection))
             statements = await look.statements()
             troubles = dict(reversed(await look.failed_checks(None)))
-            await connection.execute(_KEEP_PLANS)
+            await connection.execute(KEPT_PLANS)
             # Last, so that the fences and guards are known to have outlasted the count.
             standing = await fences.standing(connection, await self._owner_fences(connection))
             async for claims in self._key_fences(keys, keys.spaces):
@@ -374,7 +365,7 @@ class JobBatch:
         ):
             counts[job - 1][bound.name] += count
         _merge(counts, await self._decoded.delete(connection))
-        await connection.execute(_KEEP_PLANS)
+        await connection.execute(KEPT_PLANS)
         # The deletes now hold their locks, so no foreign key can be added behind this check.
         await self._require_unchanged(connection)
         return counts

@@ -17,6 +17,7 @@ from delenda.stores.base import Counts, StoreError
 from delenda.stores.postgres.purge import dotted_labels, key_checks, safety_checks
 from delenda.stores.postgres.purge.cascades import Cascades
 from delenda.stores.postgres.purge.holds import Holds
+from delenda.stores.postgres.purge.planning import FRESH_PLANS, KEPT_PLANS
 from delenda.stores.postgres.schema.plan import BoundTable, Plan
 from delenda.stores.postgres.schema.redaction import full_names, tokens_of
 from delenda.stores.postgres.schema.rows import KeySource, Query, Rows, applies
@@ -24,6 +25,9 @@ from delenda.stores.rules.mapping import TableMapping
 
 Found = list[tuple[int, StoreError]]
 """Each affected job's number, which counts from 1, with its error."""
+
+_RULES_AT_ONCE = 20
+"""So that a statement is usually short enough for the driver to keep it prepared."""
 
 
 class Inspection:
@@ -56,24 +60,36 @@ class Inspection:
         return await safety_checks.find(connection, query, checks)
 
     async def look(self, connection: Connection, keys: KeySource | None) -> Look:
-        """Find the mappings that select no row. Without `keys`, parents are followed as they are.
-
-        SELECT ARRAY[(SELECT count(*) FROM conversations AS r, … WHERE r.user_id = …), …]
-
-        EXISTS would have the planner expect an early match, and read a whole table for none.
-        """
-        query = Query(self.targets)
+        """Find the mappings that select no row. Without `keys`, parents are followed live."""
         roots = [b for b in self.tables if not (b.parent or b.mapping.everywhere)]
-        counts = ", ".join(
-            f"(SELECT count(*) FROM {query.owned(bound, 'r').sql(f'{bound.sql} AS r')})"
-            for bound in roots
-        )
-        found = await connection.fetchval(f"SELECT ARRAY[{counts}]::bigint[]", *query.arguments)
-        idle = {bound for bound, count in zip(roots, found, strict=True) if not count}
+        # For one target in a large schema, planning is most of the work.
+        keep_plans = len(self.targets) == 1 and len(roots) > _RULES_AT_ONCE
+        if keep_plans:
+            await connection.execute(KEPT_PLANS)
+        idle: set[BoundTable] = set()
+        for start in range(0, len(roots), _RULES_AT_ONCE):
+            idle |= await self._selecting_nothing(connection, roots[start : start + _RULES_AT_ONCE])
+        if keep_plans:
+            await connection.execute(FRESH_PLANS)
         for bound in sorted(self.keyed, key=lambda bound: len(bound.mapping.lineage)):
             if not keys.has(bound) if keys else bound.parent in idle:
                 idle.add(bound)
         return Look(self, connection, keys, idle)
+
+    async def _selecting_nothing(
+        self, connection: Connection, roots: Sequence[BoundTable]
+    ) -> set[BoundTable]:
+        """SELECT ARRAY[(SELECT count(*) FROM conversations AS r, … WHERE r.user_id = …), …]
+
+        EXISTS would have the planner expect an early match, and read a whole table for none.
+        """
+        query = Query(self.targets)
+        counts = ", ".join(
+            f"(SELECT count(*) FROM {query.owned(bound, 'r').sql(f'{bound.sql} AS r')})"
+            for bound in roots
+        )
+        found = await connection.fetchval(f"SELECT ARRAY[{counts}]", *query.arguments)
+        return {bound for bound, count in zip(roots, found, strict=True) if not count}
 
 
 class Look:

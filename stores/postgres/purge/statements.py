@@ -14,6 +14,7 @@ import asyncpg
 from delenda.database.pool import Connection
 from delenda.model.codes import Code
 from delenda.stores.base import StoreBlocked, StoreUnavailable
+from delenda.stores.postgres.purge.planning import FRESH_PLANS
 from delenda.stores.postgres.purge.updates import rules_of, update_sql
 from delenda.stores.postgres.schema.catalog import BEFORE_ROW, ON_DELETE, ON_UPDATE, Catalog
 from delenda.stores.postgres.schema.plan import BoundTable, Plan
@@ -129,7 +130,7 @@ async def _run(connection: Connection, sql: str, query: Query) -> list[asyncpg.R
     # A LIMIT of NULL is none. It is worked out after the planning, and before the first row.
     limit = "length(nullif(set_config('plan_cache_mode', 'auto', true), 'auto'))"
     rows = await connection.fetch(f"{sql} LIMIT {limit}", *query.arguments)
-    await connection.execute("SET LOCAL plan_cache_mode = force_custom_plan")
+    await connection.execute(FRESH_PLANS)
     return rows
 
 

@@ -268,3 +268,17 @@ async def test_a_plug_in_that_defines_guarded_database_still_recalls(app, monkey
     store = build_store("app", {"kind": "manual"}, StoreContext())
     assert store.remembers_requests
     assert await store.recall([await app.drained(U1), app.job(U2)]) == ["fenced", None]
+
+
+async def test_a_plan_that_was_kept_for_people_without_rows_finds_the_next_ones(host):
+    tables = [f"t{n}" for n in range(45)]
+    app = await host(
+        "".join(f"CREATE TABLE {t} (usr text); INSERT INTO {t} VALUES ('bob');" for t in tables),
+        "\n".join(f'tables.{t}.user = "usr"' for t in tables),
+    )
+    for nobody in ("x", "y", "z"):
+        assert await app.delete(nobody) == {}
+    await app.admin.execute("".join(f"INSERT INTO {t} VALUES ('ann');" for t in tables))
+    assert await app.delete("ann") == dict.fromkeys(tables, 1)
+    everything = " UNION ALL ".join(f"SELECT usr FROM {t}" for t in tables)
+    assert await app.values(everything) == ["bob"] * len(tables)
