@@ -9,17 +9,21 @@ WITH RECURSIVE tree (position, relation) AS (
     UNION ALL
     SELECT position, inhrelid FROM tree
     JOIN pg_inherits ON inhparent = relation JOIN pg_class c ON c.oid = inhrelid AND c.relispartition
+), ours AS MATERIALIZED (
+    SELECT position, relation, t.tgname, t.tgtype, t.tgfoid, t.tgqual, t.tgattr, t.tgenabled
+    FROM tree LEFT JOIN pg_trigger t ON t.tgrelid = relation AND t.tgname LIKE 'delenda\_%'
 ), guards AS MATERIALIZED (
     SELECT oid, proowner, sha256(convert_to(prosrc, 'UTF8')) AS digest FROM pg_proc
-    WHERE pronamespace = to_regnamespace('delenda_guard') AND prosecdef AND provolatile = 'v'
+    WHERE oid = ANY (ARRAY(SELECT tgfoid FROM ours))
+      AND pronamespace = to_regnamespace('delenda_guard') AND prosecdef AND provolatile = 'v'
 )
-SELECT tree.position, tree.relation, t.tgname AS name, t.tgtype AS type, p.digest,
-       EXISTS (SELECT FROM pg_inherits WHERE inhrelid = tree.relation)
-           OR EXISTS (SELECT FROM pg_inherits WHERE inhparent = tree.relation) AS related,
+SELECT t.position, t.relation, t.tgname AS name, t.tgtype AS type, p.digest,
+       EXISTS (SELECT FROM pg_inherits WHERE inhrelid = t.relation)
+           OR EXISTS (SELECT FROM pg_inherits WHERE inhparent = t.relation) AS related,
        t.tgqual IS NULL AND t.tgattr = ''::int2vector AND (
            -- Only a table's owner can have a trigger fire always.
            t.tgenabled = 'A' OR t.tgenabled = 'O' AND NOT pg_has_role(
-               p.proowner, (SELECT relowner FROM pg_class WHERE oid = tree.relation), 'USAGE'
+               p.proowner, (SELECT relowner FROM pg_class WHERE oid = t.relation), 'USAGE'
            )
        ) AND (
            -- Without these a fence never reaches the filter, and no guard looks for it.
@@ -27,9 +31,7 @@ SELECT tree.position, tree.relation, t.tgname AS name, t.tgtype AS type, p.diges
            WHERE c.relname = 'fences' AND c.relnamespace = to_regnamespace('delenda_guard')
              AND f.tgname LIKE 'follow\_%' AND f.tgenabled = 'A'
        ) AS sound
-FROM tree
-LEFT JOIN pg_trigger t ON t.tgrelid = tree.relation AND t.tgname LIKE 'delenda\_%'
-LEFT JOIN guards p ON p.oid = t.tgfoid
+FROM ours t LEFT JOIN guards p ON p.oid = t.tgfoid
 
 -- name: not_always
 SELECT DISTINCT tgrelid::regclass::text FROM pg_trigger
