@@ -15,7 +15,7 @@ from delenda.model.request import Request
 
 LIFT_SECONDS = 10
 
-_POLLING = Backoff(first=0.02, longest=0.25, factor=1.25)
+_POLLING = Backoff(first=0.02, longest=0.25, factor=1.15)
 
 
 def has_settled(request: Request) -> bool:
