@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import aclosing
-from functools import cached_property
-from typing import Any, Self
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
+from redis import exceptions
 from redis.asyncio.connection import parse_url
 
 from delenda.model.codes import Code
@@ -17,19 +19,29 @@ from delenda.model.errors import TargetRefused
 from delenda.model.owners import Owners
 from delenda.model.status import Finding
 from delenda.model.target import Target
-from delenda.stores.base import Counts, Job, Purged, Store, StoreBlocked, StoreUnavailable
+from delenda.stores.base import (
+    Counts,
+    Job,
+    Purged,
+    Results,
+    Store,
+    StoreBlocked,
+    StoreError,
+    StoreUnavailable,
+    only,
+)
 from delenda.stores.kit.key_patterns import KeySearch, PatternSet, PatternSettings
 from delenda.stores.kit.redis_members import (
     JOINER,
     Member,
     MemberSettings,
-    glob,
     members_of,
     misspellings,
     remove,
     split,
 )
-from delenda.stores.kit.redis_nodes import Primary, RedisNodes
+from delenda.stores.kit.redis_nodes import Primary, RedisNodes, explain
+from delenda.stores.kit.redis_scans import Sought, as_text, find, scan
 
 _CHECK_SCANS = 100
 _HOLDS_JOINER = 'an ID holds the arrow that joins a key to its member; use encoding = "percent"'
@@ -75,6 +87,17 @@ class RedisSettings(PatternSettings):
         return PatternSet(keys, first, prefix=False), PatternSet(members, second, prefix=False)
 
 
+@dataclass(frozen=True)
+class _Errand:
+    """One search of one job's, and what the step does with each page of keys that it finds."""
+
+    mapping: str
+    shape: tuple[str, ...]
+    """The runs of anyone's keys under that mapping."""
+    sought: Sought
+    take: Callable[[Primary, list[bytes]], Awaitable[int]]
+
+
 class RedisStore(Store[RedisSettings]):
     Settings = RedisSettings
     spans_tenants = True
@@ -106,69 +129,153 @@ class RedisStore(Store[RedisSettings]):
             raise TargetRefused(blocked.hint) from None
 
     async def fence(self, job: Job) -> None:
-        self._patterns.searches(job.target)
-        self._member_searches(job.target)
-        async with self._nodes.primaries():
-            return
+        only(await self.fence_many([job]))
 
     async def purge(self, job: Job) -> Purged:
-        searches, shared = self._patterns.searches(job.target), self._member_searches(job.target)
-        counts = {search.pattern.text: 0 for search in (*searches, *shared)}
-        async with self._nodes.primaries() as primaries:
-            for primary, search in itertools.product(primaries, searches):
-                async with aclosing(self._owned(primary, search, job.target)) as pages:
-                    async for keys in pages:
-                        await job.confirm()
-                        counts[search.pattern.text] += await _unlink(primary, keys)
-            for primary, search in itertools.product(primaries, shared):
-                async with aclosing(self._owned_members(primary, search, job.target)) as found:
-                    async for members in found:
-                        await self._require_not_held(members, search, job)
-                        await job.confirm()
-                        counts[search.pattern.text] += await remove(primary.client, members)
-            for primary in primaries:
-                await self._wait_until_durable(primary)
-        return Purged(counts)
+        return only(await self.purge_many([job]))
 
     async def readback(self, job: Job) -> Counts:
-        searches, shared = self._patterns.searches(job.target), self._member_searches(job.target)
-        counts = {search.pattern.text: 0 for search in (*searches, *shared)}
-        async with self._nodes.primaries() as primaries:
-            for primary in primaries:
-                await self._require_one_encoding(primary, job.target)
-            for primary, search in itertools.product(primaries, searches):
-                async for keys in self._owned(primary, search, job.target):
-                    counts[search.pattern.text] += len(keys)
-            for primary, search in itertools.product(primaries, shared):
-                async for members in self._owned_members(primary, search, job.target):
-                    counts[search.pattern.text] += len(members)
-        return counts
+        return only(await self.readback_many([job]))
+
+    async def fence_many(self, jobs: Sequence[Job]) -> Results[None]:
+        def only_validate(job: Job) -> Iterator[_Errand]:
+            self._patterns.searches(job.target)
+            self._member_searches(job.target)
+            return iter(())
+
+        results = await self._run(jobs, only_validate)
+        return [result if isinstance(result, Exception) else None for result in results]
+
+    async def purge_many(self, jobs: Sequence[Job]) -> Results[Purged]:
+        results = await self._run(jobs, partial(self._errands, delete=True), durably=True)
+        return [result if isinstance(result, Exception) else Purged(result) for result in results]
+
+    async def readback_many(self, jobs: Sequence[Job]) -> Results[Counts]:
+        return await self._run(jobs, partial(self._errands, delete=False))
 
     async def check(self) -> list[Finding]:
         findings = []
         async with self._nodes.primaries() as primaries:
-            for search in self._patterns.everyone():
-                sample: list[str] = []
-                for primary in primaries:
-                    cursor = 0
-                    for _ in range(_CHECK_SCANS):
-                        cursor, keys = await self._scan(primary, search.runs, cursor)
-                        sample += map(_text, keys)
-                        if not cursor or len(sample) >= self.page_size:
-                            break
-                findings += self._patterns.findings(self.name, search, sample)
-            for search in self._members.everyone():
-                sample = []
-                for primary in primaries:
-                    async with aclosing(self._candidates(primary, search, _CHECK_SCANS)) as pages:
-                        async for members in pages:
-                            sample += (member.text for member in members)
+            for patterns, sampler in (
+                (self._patterns, self._sample_keys),
+                (self._members, self._sample_members),
+            ):
+                for search in patterns.everyone():
+                    sample: list[str] = []
+                    for primary in primaries:
+                        async for texts in sampler(primary, search):
+                            sample += texts
                             if len(sample) >= self.page_size:
                                 break
-                findings += self._members.findings(self.name, search, sample)
+                    findings += patterns.findings(self.name, search, sample)
             for primary in primaries:
                 await self._wait_until_durable(primary)
         return findings
+
+    async def _run(
+        self,
+        jobs: Sequence[Job],
+        plan: Callable[[Job], Iterator[_Errand]],
+        *,
+        durably: bool = False,
+    ) -> Results[Counts]:
+        """Run the jobs' errands, a mapping at a time. Only the server's trouble fails them all."""
+        results: Results[Counts] = []
+        by_mapping = defaultdict[str, list[tuple[int, _Errand]]](list)
+        for position, job in enumerate(jobs):
+            try:
+                errands = list(plan(job))
+            except Exception as error:
+                results.append(error)
+                continue
+            results.append({errand.mapping: 0 for errand in errands})
+            for errand in errands:
+                by_mapping[errand.mapping].append((position, errand))
+        try:
+            async with self._nodes.primaries() as primaries:
+                for mapping, primary in itertools.product(self.mappings(), primaries):
+                    if mapping in by_mapping:
+                        await self._serve(primary, by_mapping[mapping], results)
+                for primary in primaries if durably else ():
+                    await self._wait_until_durable(primary)
+        except StoreError as error:
+            return [result if isinstance(result, Exception) else error for result in results]
+        return results
+
+    async def _serve(
+        self, primary: Primary, errands: Sequence[tuple[int, _Errand]], results: Results[Counts]
+    ) -> None:
+        """Take each errand's keys, and put the count or the failure at its job's position."""
+        shape, sought = errands[0][1].shape, [errand.sought for _, errand in errands]
+        pages = find(primary, shape, sought, fold=self._patterns.folded, size=self.page_size)
+        async for index, keys in pages:
+            position, errand = errands[index]
+            if isinstance(counts := results[position], Exception):
+                continue
+            try:
+                counts[errand.mapping] += await errand.take(primary, keys)
+            except exceptions.ResponseError as error:  # An ACL may refuse just these keys.
+                results[position] = explain(error)
+            except exceptions.RedisError:
+                raise
+            except Exception as error:
+                results[position] = error
+
+    def _errands(self, job: Job, *, delete: bool) -> Iterator[_Errand]:
+        for search in self._patterns.searches(job.target):
+            pattern, take = search.pattern, partial(self._take_keys, job, search, delete)
+            sought = Sought(search.runs, self._patterns.folded_runs(pattern, job.target))
+            yield _Errand(pattern.text, tuple(pattern.fill({})), sought, take)
+        percent = self.settings.encoding == "percent"
+        if not delete:
+            for search, is_theirs in misspellings(self._members, job.target, percent=percent):
+                yield _in_collections(search, partial(self._refuse_misspelled, search, is_theirs))
+        for search in self._member_searches(job.target):
+            yield _in_collections(search, partial(self._take_members, job, search, delete))
+
+    async def _take_keys(
+        self, job: Job, search: KeySearch, delete: bool, primary: Primary, keys: list[bytes]
+    ) -> int:
+        if len(search.runs) == 1 and not await primary.client.exists(*keys):
+            return 0
+        owned = self._patterns.owned(search, job.target, map(as_text, keys))
+        if not (owned and delete):
+            return len(owned)
+        await job.confirm()
+        return await _unlink(primary, [key for key in keys if as_text(key) in owned])
+
+    async def _take_members(
+        self, job: Job, search: KeySearch, delete: bool, primary: Primary, keys: list[bytes]
+    ) -> int:
+        count = 0
+        async for listed in self._members_of(primary, search, keys):
+            owned = self._members.owned(search, job.target, (member.text for member in listed))
+            members = [member for member in listed if member.text in owned]
+            if members and delete:
+                await self._require_not_held(members, search, job)
+                await job.confirm()
+                count += await remove(primary.client, members)
+            else:
+                count += len(members)
+        return count
+
+    async def _refuse_misspelled(
+        self,
+        search: KeySearch,
+        is_theirs: Callable[[str], bool],
+        primary: Primary,
+        keys: list[bytes],
+    ) -> int:
+        """Block if a collection has the target in the encoding that the store does not name."""
+        async for members in self._members_of(primary, search, keys):
+            if any(is_theirs(member.text) for member in members):
+                raise StoreBlocked(
+                    Code.AMBIGUOUS_KEY,
+                    f"a member of {search.pattern.text!r} seems to be the target's, but encoding = "
+                    f'"{self.settings.encoding}" is not true of it; move that pattern to a store '
+                    "with the other encoding, or respell or remove the member",
+                )
+        return 0
 
     def _member_searches(self, target: Target) -> list[KeySearch]:
         searches = self._members.searches(target)
@@ -180,7 +287,7 @@ class RedisStore(Store[RedisSettings]):
         self, members: Sequence[Member], search: KeySearch, job: Job
     ) -> None:
         """Block if one of these collections is, by `keys`, the data of someone under a hold."""
-        keys = [_text(member.key) for member in members]
+        keys = [as_text(member.key) for member in members]
         if self._patterns.any_held(keys, job.target, await job.held()):
             raise StoreBlocked(
                 Code.ROWS_HELD,
@@ -188,68 +295,25 @@ class RedisStore(Store[RedisSettings]):
                 "legal hold; the request goes on once that is released",
             )
 
-    async def _require_one_encoding(self, primary: Primary, target: Target) -> None:
-        """Block if a collection has the target in the encoding that the store does not name."""
-        encoding = self.settings.encoding
-        for search, is_theirs in misspellings(self._members, target, percent=encoding == "percent"):
-            async with aclosing(self._candidates(primary, search)) as pages:
-                async for members in pages:
-                    if any(is_theirs(member.text) for member in members):
-                        raise StoreBlocked(
-                            Code.AMBIGUOUS_KEY,
-                            f"a member of {search.pattern.text!r} seems to be the target's, but "
-                            f'encoding = "{encoding}" is not true of it; move that pattern to a '
-                            "store with the other encoding, or respell or remove the member",
-                        )
+    def _members_of(
+        self, primary: Primary, search: KeySearch, keys: Sequence[bytes]
+    ) -> AsyncIterator[list[Member]]:
+        runs, pattern = split(search.runs)[1], search.pattern.text
+        return members_of(primary.client, keys, runs, pattern=pattern, size=self.page_size)
 
-    async def _owned_members(
-        self, primary: Primary, search: KeySearch, target: Target
-    ) -> AsyncGenerator[list[Member], None]:
-        async for members in self._candidates(primary, search):
-            owned = self._members.owned(search, target, (member.text for member in members))
-            if owned:
-                yield [member for member in members if member.text in owned]
+    async def _sample_keys(self, primary: Primary, search: KeySearch) -> AsyncIterator[list[str]]:
+        """Yield the first pages of the search's keys, for `check`."""
+        async for keys in scan(primary, search.runs, self.page_size, most_calls=_CHECK_SCANS):
+            yield list(map(as_text, keys))
 
-    async def _candidates(
-        self, primary: Primary, search: KeySearch, most_scans: int | None = None
-    ) -> AsyncGenerator[list[Member], None]:
-        (key_runs, member_runs), cursor = split(search.runs), 0
-        for _ in itertools.islice(itertools.count(), most_scans):
-            if len(key_runs) == 1:
-                keys = list(filter(primary.serves, [key_runs[0].encode()]))
-            else:
-                cursor, keys = await self._scan(primary, key_runs, cursor)
-            async for members in members_of(
-                primary.client, keys, member_runs, pattern=search.pattern.text, size=self.page_size
-            ):
-                yield members
-            if not cursor:
-                return
-
-    async def _owned(
-        self, primary: Primary, search: KeySearch, target: Target
-    ) -> AsyncGenerator[list[bytes], None]:
-        if len(search.runs) == 1:
-            key = search.runs[0].encode()
-            found = primary.serves(key) and await primary.client.exists(key)
-            if found and self._patterns.owned(search, target, search.runs):
-                yield [key]
-            return
-        cursor = 0
-        while True:
-            cursor, keys = await self._scan(primary, search.runs, cursor)
-            owned = [*map(_raw, self._patterns.owned(search, target, map(_text, keys)))]
-            # COUNT is only a hint.
-            for start in range(0, len(owned), self.page_size):
-                yield owned[start : start + self.page_size]
-            if not cursor:
-                return
-
-    async def _scan(
-        self, primary: Primary, runs: Sequence[str], at: int
-    ) -> tuple[int, list[bytes]]:
-        page: Any = await primary.client.scan(at, match=glob(runs), count=self.page_size)
-        return page[0], page[1]
+    async def _sample_members(
+        self, primary: Primary, search: KeySearch
+    ) -> AsyncIterator[list[str]]:
+        """Yield the first pages of the search's members, each with its key, for `check`."""
+        runs = split(search.runs)[0]
+        async for keys in scan(primary, runs, self.page_size, most_calls=_CHECK_SCANS):
+            async for members in self._members_of(primary, search, keys):
+                yield [member.text for member in members]
 
     async def _wait_until_durable(self, primary: Primary) -> None:
         """Wait for all that the primary has done so far, an earlier attempt's deletions too."""
@@ -276,17 +340,17 @@ class RedisStore(Store[RedisSettings]):
             )
 
 
+def _in_collections(
+    search: KeySearch, take: Callable[[Primary, list[bytes]], Awaitable[int]]
+) -> _Errand:
+    """An errand to the keys of the collections that a search for members must look in."""
+    shape, runs = split(search.pattern.fill({}))[0], split(search.runs)[0]
+    return _Errand(search.pattern.text, tuple(shape), Sought(runs), take)
+
+
 async def _unlink(primary: Primary, keys: Sequence[bytes]) -> int:
     pipeline = primary.client.pipeline(transaction=False)
     # In a cluster, one command may not span slots.
     for group in [keys] if primary.slots is None else ([key] for key in keys):
         pipeline.unlink(*group)
     return sum(await pipeline.execute())
-
-
-def _text(key: bytes) -> str:
-    return key.decode(errors="surrogateescape")
-
-
-def _raw(key: str) -> bytes:
-    return key.encode(errors="surrogateescape")

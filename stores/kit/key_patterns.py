@@ -195,9 +195,8 @@ class PatternSet:
         shape, wanted, owned = in_order(search.runs), self.wanted(target), set()
         keys = filter(shape.fullmatch, keys)
         if search.pattern.any_case:
-            filled = (search.pattern.fill(values) for values in wanted[search.pattern])
-            shapes = [in_order([self._folded(run) for run in runs]) for runs in filled]
-            keys = (key for key in keys if any(s.fullmatch(self._folded(key)) for s in shapes))
+            shapes = list(map(in_order, self.folded_runs(search.pattern, target)))
+            keys = (key for key in keys if any(s.fullmatch(self.folded(key)) for s in shapes))
         for key in keys:
             verdict, pattern = self._verdict(key, wanted)
             if verdict == "doubt":
@@ -209,6 +208,15 @@ class PatternSet:
             if verdict == "owned" and pattern is search.pattern:
                 owned.add(key)
         return owned
+
+    def folded_runs(self, pattern: Pattern, target: Target) -> list[list[str]]:
+        """Return the runs that a key of the target's has once folded, for each of their emails."""
+        filled = map(pattern.fill, self.wanted(target)[pattern] if pattern.any_case else ())
+        return [list(map(self.folded, runs)) for runs in filled]
+
+    def folded(self, text: str) -> str:
+        """Return the spelling in which emails are compared."""
+        return (unquote(text) if self._settings.encoding == "percent" else text).lower()
 
     def any_held(self, keys: Sequence[str], target: Target, held: Iterable[Target]) -> bool:
         """Say whether one of these keys is someone else's who is under a legal hold."""
@@ -277,9 +285,6 @@ class PatternSet:
             for name, value in values.items()
         }
 
-    def _folded(self, text: str) -> str:
-        return (unquote(text) if self._settings.encoding == "percent" else text).lower()
-
     def _any_casing(self, pattern: Pattern, own: Sequence[Values]) -> list[list[str]]:
         """Return runs that leave an email open, but for its first letters in a prefix."""
         name = str(pattern.any_case)
@@ -324,7 +329,7 @@ class PatternSet:
         def may_be(name: str, id_: str) -> bool:
             found = reading[name]
             if found is not None and name == pattern.any_case:
-                return self._folded(found) == self._folded(id_)
+                return self.folded(found) == self.folded(id_)
             return found in (None, id_)
 
         for values in ways:

@@ -7,7 +7,6 @@ knows of ambiguity holds here too, and a tenant may be in the key while the user
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,10 +20,9 @@ from delenda.model.config_file import Section
 from delenda.model.target import Target
 from delenda.stores.base import StoreBlocked
 from delenda.stores.kit.key_patterns import KeySearch, Pattern, PatternSet, in_order
+from delenda.stores.kit.redis_scans import as_text, glob
 
 JOINER = "→"
-
-_GLOB_SPECIAL = re.compile(r"[*?[\]\\]")
 
 
 class MemberSettings(Section):
@@ -58,12 +56,7 @@ class Member(NamedTuple):
 
     @property
     def text(self) -> str:
-        return (self.key + JOINER.encode() + self.name).decode(errors="surrogateescape")
-
-
-def glob(runs: Sequence[str]) -> bytes:
-    """Build a MATCH for these literal runs, with anything between them."""
-    return "*".join(_GLOB_SPECIAL.sub(r"\\\g<0>", run) for run in runs).encode()
+        return as_text(self.key + JOINER.encode() + self.name)
 
 
 def split(runs: Sequence[str]) -> tuple[list[str], list[str]]:

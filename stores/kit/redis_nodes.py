@@ -60,7 +60,7 @@ class RedisNodes:
                 yield primaries
                 await self._require_settled(primaries, topology)
         except exceptions.RedisError as error:
-            raise _explain(error) from None
+            raise explain(error) from None
 
     def _connect(self, stack: AsyncExitStack, **address: str | int) -> Redis:
         options: dict[str, Any] = {
@@ -142,7 +142,8 @@ def _unsettled(why: str) -> StoreUnavailable:
     )
 
 
-def _explain(error: exceptions.RedisError) -> StoreBlocked | StoreUnavailable:
+def explain(error: exceptions.RedisError) -> StoreBlocked | StoreUnavailable:
+    """Say what is wrong without the server's own words, which may quote a key."""
     kind = type(error).__name__
     match error:
         case exceptions.AuthenticationError() | exceptions.NoPermissionError():

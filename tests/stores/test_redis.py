@@ -6,7 +6,8 @@ from urllib.parse import quote
 import pytest
 
 from delenda.model.errors import ConfigError, TargetRefused
-from delenda.model.target import Target
+from delenda.model.person import Identifier
+from delenda.model.target import Target, with_identifiers
 from delenda.service.local.process import free_port
 from delenda.stores.base import StoreBlocked, StoreUnavailable
 from delenda.testing import StoreConformance, StoreHarness
@@ -126,6 +127,40 @@ async def test_empty_pages_do_not_end_the_scan(make_store, redis_server, client)
     store.page_size = 10
     assert await delete(store, new_job(ANN)) == 2
     assert client.dbsize() == 2000
+
+
+async def test_a_batch_shares_one_scan_and_each_job_keeps_its_own_trouble(
+    make_store, redis_server, client
+):
+    def keys(user):
+        return [f"c:{user}:1", f"c:{user}:2", f"x{user}.{user}:s", f"m:{user.upper()}@x.test"]
+
+    def job(user):
+        email = Identifier("email", f"{user}@x.test")
+        return new_job(with_identifiers(Target.for_user(user), [email]))
+
+    async def moved_on():
+        raise StoreUnavailable("moved on")
+
+    leaving = ["u1", "u2", "u3", "u4", "é", "-", "u*", "u-1"]
+    staying = ["u11", "u", "doubtful", "late"]
+    client.mset({key: "" for user in leaving + staying for key in keys(user)})
+    client.set("c:doubtful:a:b", "")
+    client.sadd("in:1", *leaving, *staying[:2])
+    patterns = ["c:{user}:*", "x*.{user}:s", "m:{email}"]
+    members = [{"key": "in:*", "member": "{user}"}]
+    store = make_store("redis", url=redis_server.url, keys=patterns, members=members)
+    jobs = [*map(job, leaving), job("doubtful"), replace(job("late"), confirm=moved_on)]
+    client.config_resetstat()
+    *purged, doubtful, late = await store.purge_many(jobs)
+    assert client.info("commandstats")["cmdstat_scan"]["calls"] == len(store.mappings())
+    assert [list(each.counts.values()) for each in purged] == [[2, 1, 1, 1]] * len(leaving)
+    assert (doubtful.reason, late.hint) == ("AMBIGUOUS_KEY", "moved on")
+    left = {key for user in staying for key in keys(user)} | {"c:doubtful:a:b", "in:1"}
+    assert set(map(bytes.decode, client.keys())) == left
+    assert client.smembers("in:1") == {b"u11", b"u"}
+    counts = await store.readback_many([*map(job, [*leaving, "u11"])])
+    assert [sum(each.values()) for each in counts] == [0] * len(leaving) + [5]
 
 
 async def test_the_urls_database_is_the_one_purged(make_store, redis_server, client):

@@ -52,13 +52,13 @@ async def until_only_flaky_is_left(system):
 
 async def test_an_outage_holds_the_request_open_and_no_other_store(system, two, monkeypatch):
     steady, flaky = two
-    purges, purge = Counter(), RedisStore.purge
+    purges, purge = Counter(), RedisStore.purge_many
 
-    async def counted(store, job):
+    async def counted(store, jobs):
         purges[store.name] += 1
-        return await purge(store, job)
+        return await purge(store, jobs)
 
-    monkeypatch.setattr(RedisStore, "purge", counted)
+    monkeypatch.setattr(RedisStore, "purge_many", counted)
     with flaky.down():
         await system.client.delete(ANN, operation_id="op")
         status = await until_only_flaky_is_left(system)
@@ -95,27 +95,29 @@ async def test_a_store_that_is_gone_for_good_can_be_waived(system, two):
 async def test_a_stalled_purge_that_wakes_after_reopen_stops(system, redis_server, monkeypatch):
     write(redis_server, BOTH)
     await system.configure(section("cache", redis_server))
-    purge, stalled = RedisStore.purge, []
+    purge, stalled = RedisStore.purge_many, []
     listed, wake = asyncio.Event(), asyncio.Event()
 
-    async def with_an_attempt_left_behind(store, job):
+    async def with_an_attempt_left_behind(store, jobs):
+        (job,) = jobs
+
         async def late_confirm():
             listed.set()
             await wake.wait()
             await job.confirm()
 
-        stalled.append(asyncio.create_task(purge(store, replace(job, confirm=late_confirm))))
+        stalled.append(asyncio.create_task(purge(store, [replace(job, confirm=late_confirm)])))
         await listed.wait()
-        return await purge(store, job)
+        return await purge(store, jobs)
 
-    monkeypatch.setattr(RedisStore, "purge", with_an_attempt_left_behind)
+    monkeypatch.setattr(RedisStore, "purge_many", with_an_attempt_left_behind)
     assert (await system.delete(ANN)).state == "completed"
     await system.client.reopen(ANN)
     async with system.client.lease(ANN.scope):
         write(redis_server, {"c:ann:1": "new"})
 
     wake.set()
-    (outcome,) = await asyncio.gather(*stalled, return_exceptions=True)
+    ((outcome,),) = await asyncio.gather(*stalled)
     assert isinstance(outcome, Exception)
     assert keys(redis_server) == ["c:ann:1", "c:anne:1"]
 
