@@ -21,6 +21,7 @@ from delenda.model.errors import NotFound, WrongState
 from delenda.model.progress import StoreProgress
 from delenda.model.status import Blocked, Cause, DeletionStatus, Outcome, RequestState
 from delenda.model.target import TargetKind
+from delenda.model.tasks import with_tasks_qualified
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,7 +181,7 @@ class RequestFacts:
         return all(self.stores[name].past_drain for name in stores if name in self.stores)
 
     def status(self) -> DeletionStatus:
-        return DeletionStatus(
+        status = DeletionStatus(
             operation_id=self.operation_id,
             state=self.state,
             outcome=self.outcome,
@@ -201,6 +202,7 @@ class RequestFacts:
             withdrawn_at=self.withdrawn_at,
             import_id=self.import_id,
         )
+        return with_tasks_qualified(status)
 
     # For the repository.
 

@@ -15,6 +15,11 @@ from delenda.model.target import Target
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _HELD = "STOP: a legal hold now covers this target, so ask whoever placed it before deleting."
+_NARROW = {
+    "thread": "Only for one thread, not the whole user:",
+    "scope": "Only for one exact scope, not what is under it:",
+    "source": "Only for one source of memory, not the whole user:",
+}
 
 
 def unknown_placeholders(instructions: str, identifiers: Collection[str]) -> list[str]:
@@ -32,6 +37,16 @@ def with_tasks_filled(status: DeletionStatus, target: Target) -> DeletionStatus:
         return " or ".join(shown) or f"(no {match[1]} is known)"
 
     return _with_tasks(status, lambda task: _PLACEHOLDER.sub(fill, task))
+
+
+def with_tasks_qualified(status: DeletionStatus) -> DeletionStatus:
+    """The status, with a caution before each task that would otherwise take too much.
+
+    Instructions are written for a whole person, but every request shows them,
+    down to an agent's forgetting one note.
+    """
+    caution = _NARROW.get(status.target_kind)
+    return _with_tasks(status, lambda task: f"{caution} {task}") if caution else status
 
 
 def with_tasks_held(status: DeletionStatus) -> DeletionStatus:

@@ -166,6 +166,13 @@ async def test_address_that_changes_during_the_drain_is_taken_too(shop, connect)
     assert await shop.letters(BOB) == ["old"]
 
 
+async def test_task_says_when_it_is_not_for_the_whole_person(shop):
+    await shop.configure(MANUAL)
+    await shop.client.delete(Target.for_source(MemoryScope(user="2"), "s"), operation_id="op")
+    hint = (await shop.system.until("op", awaits_crm)).stores[-1].hint
+    assert hint.startswith("Only for one source of memory, not the whole user: Remove")
+
+
 async def test_address_is_fenced_until_completion_and_a_task_shows_it(shop):
     await shop.configure(MANUAL)
     await shop.client.delete(USER_ANN, operation_id="op")
