@@ -92,6 +92,11 @@ class DeletionStatus(Value):
     """Shared by the requests that were accepted together."""
 
     @property
+    def running_again(self) -> bool:
+        """Whether a recheck or a replay has opened it again, so that its data may be back."""
+        return self.completed_at is not None and self.state not in ("completed", "cancelled")
+
+    @property
     def completed_late(self) -> bool:
         return self.completed_at is not None and self.completed_at > self.due_at
 

@@ -6,7 +6,7 @@ from starlette.responses import HTMLResponse
 
 from delenda.client import Delenda
 from delenda.service.api.routing import OperationId, Reader, keyed_router
-from delenda.service.certificate.page import certificate
+from delenda.service.certificate.page import certificate_of
 
 router = keyed_router("Deletions")
 
@@ -18,6 +18,6 @@ async def get_certificate(caller: Reader, operation_id: OperationId) -> HTMLResp
 
 
 async def download(client: Delenda, operation_id: str) -> HTMLResponse:
-    page = certificate(await client.receipts(operation_id), client.jwks())
+    page = await certificate_of(client, operation_id)
     disposition = f'attachment; filename="{page.file_name}"'
     return HTMLResponse(page.html, headers={"Content-Disposition": disposition})

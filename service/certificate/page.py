@@ -1,7 +1,8 @@
 """The certificate as one HTML file, with no script and nothing to fetch.
 
 Every word about the request comes from its receipts, after their signatures are checked, so the
-page says nothing that a reader cannot verify.
+page claims nothing that a reader cannot verify. The one exception takes a claim back: no receipt
+yet tells of a recheck or a replay that is still under way.
 """
 
 from __future__ import annotations
@@ -17,6 +18,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from delenda import verify_receipt
+from delenda.admin.views import Views
+from delenda.client import Delenda
 from delenda.service.certificate import wording
 
 _LONGEST_NAME = 80
@@ -28,7 +31,14 @@ class Certificate:
     html: str
 
 
-def certificate(signed: Sequence[str], jwks: Mapping[str, Any]) -> Certificate:
+async def certificate_of(client: Delenda, operation_id: str) -> Certificate:
+    signed, status = await client.receipts(operation_id), await Views(client).status(operation_id)
+    return certificate(signed, client.jwks(), running_again=status.running_again)
+
+
+def certificate(
+    signed: Sequence[str], jwks: Mapping[str, Any], *, running_again: bool = False
+) -> Certificate:
     """From all of a request's receipts, the first one first."""
     receipts = [verify_receipt(jws, jwks) for jws in signed]
     name = _file_stem(receipts[0].operation_id)
@@ -36,6 +46,7 @@ def certificate(signed: Sequence[str], jwks: Mapping[str, Any]) -> Certificate:
         receipts=receipts,
         signed=signed,
         name=name,
+        running_again=running_again,
         withdrawn=next((each.withdrawn for each in receipts if each.withdrawn), None),
     )
     return Certificate(f"certificate-{name}.html", html)

@@ -18,10 +18,6 @@ SUBJECTS = {
     "source": "one source of an assistant's memory, and what was derived from it",
     "tenant": "a whole account's data",
 }
-CAUSES = {
-    "recheck": "A later check found data again, and the deletion was repeated",
-    "replay": "The deletion was repeated after a restore from a backup",
-}
 FENCES = {
     "enforced": "refused by the database",
     "cooperative": "refused if the writing program asks first",
@@ -59,6 +55,15 @@ def verdict(receipt: Receipt) -> str:
     if receipt.outcome == "not_found":
         return "Nothing was found to delete" + (", within the limits below." if limited else ".")
     return "Deleted, with the exceptions and limits below." if limited else "Deleted."
+
+
+def cause(later: Receipt) -> str:
+    """Why the request ran again. A recheck may have found no data, and only a fence gone."""
+    if later.cause == "replay":
+        return "The deletion was repeated after a restore from a backup"
+    if later.outcome == "erased":
+        return "A later check found data again, and the deletion was repeated"
+    return "The deletion was repeated after a later check"
 
 
 def proof(store: StoreReceipt) -> str:

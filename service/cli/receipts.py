@@ -59,12 +59,14 @@ def receipt(
         say("\n".join(signed if every else signed[:1]))
     if status.withdrawn_at:
         warn("delenda: this request was withdrawn, so its data may be back; see its last receipt")
+    elif status.running_again:
+        warn(f"delenda: a {status.cause} is running this request again, so its data may be back")
 
 
 async def _write_certificate(client: Delenda, operation_id: str) -> str:
-    from delenda.service.certificate.page import certificate
+    from delenda.service.certificate.page import certificate_of
 
-    page = certificate(await client.receipts(operation_id), client.jwks())
+    page = await certificate_of(client, operation_id)
     try:
         Path(page.file_name).write_text(page.html, encoding="utf-8")
     except OSError as error:

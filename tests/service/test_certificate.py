@@ -4,7 +4,7 @@ import re
 from delenda import MemoryScope, Target, verify_receipt
 from delenda.ledger.keys import sign
 from delenda.model.receipt import MEDIA_TYPE
-from delenda.service.certificate.page import certificate
+from delenda.service.certificate.page import certificate, certificate_of
 
 AT = "2030-01-02T03:04:05Z"
 DECISION = {"by": "<b>dana</b>", "at": AT}
@@ -22,7 +22,7 @@ async def erased(system, operation_id):
     assert (await bob.recall("zzsecret")).known
 
 
-async def test_cli_writes_a_file_named_for_the_request_whose_receipt_verifies(system):
+async def test_cli_writes_a_file_named_for_the_request_whose_receipt_verifies(system, connect):
     operation_id = '../dsr "1" <i>'
     await erased(system, operation_id)
     result = await system.cli("receipt", operation_id, "--certificate")
@@ -34,6 +34,14 @@ async def test_cli_writes_a_file_named_for_the_request_whose_receipt_verifies(sy
     assert not re.search("zzann|zzsecret|<i>|<script", page)
     (carried,) = re.findall(r'<pre class="signed">(.*?)</pre>', page)
     assert verify_receipt(carried, system.client.jwks()).operation_id == operation_id
+
+    await system.client.hold(Target.for_user("zzann"))
+    await (await connect(system.url)).execute("DELETE FROM delenda_guard.fences")
+    assert (await system.client.recheck()).deleting_again == [operation_id]
+    await system.until(operation_id, "held")
+    text = words((await certificate_of(system.client, operation_id)).html)
+    assert text.startswith("Certificate of deletion Not final") and "Deleted." not in text
+    assert "may be back" in (await system.cli("receipt", operation_id)).err
 
     await system.client.withdraw(operation_id, reason="the wrong person")
     text = words(certificate(await system.client.receipts(operation_id), system.client.jwks()).html)
@@ -76,6 +84,7 @@ async def test_all_that_qualifies_a_deletion_is_said_in_words(system):
         text = said(**store)
         assert [phrase for phrase in expected if phrase not in text] == [], store
     assert "A later check found data again" in said({"cause": "recheck", "number": 2})
+    assert "found data" not in said({"cause": "recheck", "number": 2, "outcome": "not_found"})
 
     # A later run does not ask every store again, and may pass one over.
     store, later = plain["stores"][0], {"cause": "replay", "number": 2}
