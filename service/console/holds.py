@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import Form, Response
+from fastapi import Form, Query, Response
 
 from delenda.model.errors import DelendaError, InvalidInput, WrongState
 from delenda.model.status import Hold
@@ -20,13 +21,17 @@ from delenda.service.console.visits import Visit
 
 router = console_router("/holds")
 
+PAGE = 50
+
 
 class NewHold(TargetFields):
     note: str = ""
 
 
 @router.get("")
-async def holds_page(visit: SignedIn, sought: str = "") -> Response:
+async def holds_page(
+    visit: SignedIn, sought: str = "", page: Annotated[int, Query(ge=1)] = 1
+) -> Response:
     holds, text, failure = await visit.client.holds(), "", None
     if sought:
         try:
@@ -35,7 +40,18 @@ async def holds_page(visit: SignedIn, sought: str = "") -> Response:
         except InvalidInput as error:
             failure, fitting = error, set()
         holds = [hold for hold in holds if hold.hold_id in fitting or hold.target_kind == "tenant"]
-    return render("holds.html", failure, visit=visit, holds=holds[::-1], text=text)
+    page = min(page, max(1, math.ceil(len(holds) / PAGE)))  # Releases may have emptied it.
+    return render(
+        "holds.html",
+        failure,
+        visit=visit,
+        holds=holds[::-1][(page - 1) * PAGE : page * PAGE],
+        total=len(holds),
+        page=page,
+        size=PAGE,
+        sought=sought,
+        text=text,
+    )
 
 
 @router.post("/search")

@@ -22,6 +22,19 @@ async def shop(system, connect, database_url):
     return await Shop.create(system, await connect(database_url), database_url)
 
 
+async def test_holds_are_paged(idle_system, visitor, monkeypatch):
+    monkeypatch.setattr("delenda.service.console.holds.PAGE", 2)
+    for n in range(3):
+        await idle_system.client.hold(Target.for_user(f"u{n}"), note=f"case-{n}")
+    admin = await visitor("admin")
+    first = await admin.get("/console/holds")
+    assert "3 holds in force · 1\N{EN DASH}2, newest first" in text_of(first)
+    assert "case-2" in first.text and "case-0" not in first.text
+    for url in (href(first, "Next"), "/console/holds?page=9"):
+        last = text_of(await admin.get(url))
+        assert "case-0" in last and "case-1" not in last and "Next" not in last
+
+
 async def test_holds_and_requests_name_each_other(system, connect, visitor):
     chat, client = await Chat.create(system, await connect(system.url)), system.client
     admin = await visitor("admin")
