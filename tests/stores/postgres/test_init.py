@@ -59,6 +59,12 @@ def tables_of(text):
     return tomllib.loads(text)["stores"]["app"]["tables"]
 
 
+def asked_about(starter):
+    """The tables that have a `block` rule."""
+    tables = tables_of(starter.text)
+    return {name for name, t in tables.items() if any("block" in r for r in t.get("also", ()))}
+
+
 async def test_each_table_is_placed_and_no_value_reaches_the_file(host, tmp_path):
     app = await host(SAAS)
     starter = await write_starter(app.url, "postgresql://")
@@ -145,10 +151,44 @@ async def test_rows_that_may_be_the_persons_or_others_are_questions(host):
         INSERT INTO orders VALUES (1, 1, 10); INSERT INTO order_notes VALUES (1, 'rang', 2);
         INSERT INTO queues VALUES (1, 'ann@example.test', 'Help'); INSERT INTO tickets VALUES (1)
     """)
-    tables = tables_of((await write_starter(app.url, "")).text)
-    asked = {name for name, t in tables.items() if any("block" in r for r in t.get("also", ()))}
-    assert asked == {"links", "order_notes", "queues"}
+    tables = tables_of((starter := await write_starter(app.url, "")).text)
+    assert asked_about(starter) == {"links", "order_notes", "queues"}
     assert tables["links"].keys() == tables["queues"].keys() == {"also"}
+
+
+async def test_what_no_rule_can_tell_apart_is_a_question_even_with_no_such_row(host):
+    app = await host("""
+        CREATE TABLE users (id int PRIMARY KEY, email text);
+        CREATE TABLE sheets (id int PRIMARY KEY, user_id int NOT NULL REFERENCES users);
+        CREATE TABLE sheet_shares (sheet_id int NOT NULL REFERENCES sheets, email text, role text);
+        CREATE TABLE sheet_cells (id int PRIMARY KEY, sheet_id int NOT NULL REFERENCES sheets,
+            created_by int REFERENCES users, copy_of int REFERENCES sheet_cells, formula text);
+        CREATE TABLE maps (id int PRIMARY KEY, user_id int NOT NULL);
+        CREATE TABLE map_members (map_id int NOT NULL, user_id int NOT NULL);
+        CREATE TABLE moderations (user_id int REFERENCES users, reason text)
+    """)
+    assert asked_about(await write_starter(app.url, "")) == {
+        "sheet_shares",
+        "sheet_cells",
+        "map_members",
+        "moderations",
+    }
+
+
+async def test_a_log_that_would_keep_a_short_username_or_their_words_is_a_question(host):
+    app = await host("""
+        CREATE TABLE users (id int PRIMARY KEY, username text);
+        CREATE TABLE comments (user_id int REFERENCES users, body text);
+        CREATE TABLE activities (creator_id int REFERENCES users, data text);
+        INSERT INTO users VALUES (1, 'ann'), (2, 'admin');
+        INSERT INTO comments VALUES (1, 'What Ann said');
+        INSERT INTO activities VALUES (2, '{"role": "admin"}')
+    """)
+    assert asked_about(await write_starter(app.url, "")) == set()
+    await app.admin.execute("""
+        INSERT INTO activities VALUES (2, '{"assignee": "ann"}'), (1, '{"body": "What Ann said"}')
+    """)
+    assert asked_about(await write_starter(app.url, "")) == {"users", "activities"}
 
 
 async def test_what_the_data_leave_open_stops_a_request_with_its_question(host, system):

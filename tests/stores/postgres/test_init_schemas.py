@@ -64,11 +64,38 @@ def schema(name):
         "paperwork",
         "suggestions",
         "albums",
+        "moderation",
+        "tracker",
     ],
 )
 async def test_the_person_goes_and_everyone_else_stays(host, erase, name):
     # Where the sign-in and the public half are two tables, the half that others refer to has 2.
     await erase(await host(schema(name)), "2" if name == "federated" else "1")
+
+
+async def test_others_rows_are_spared_although_the_sample_had_none(host, erase, system):
+    app = await host(schema("unforeseen"))
+    draft = await write_starter(app.url, app.url)
+    assert draft.questions == []
+    await app.admin.execute("""
+        INSERT INTO prints VALUES (1, 2, 'stay-former-members-print');
+        INSERT INTO stickers VALUES (1, 2, 'stay-former-members-sticker');
+        INSERT INTO messages VALUES (1, 2, 'stay-his-message');
+        INSERT INTO servings VALUES (1, 2, 'stay-his-serving');
+        INSERT INTO tracings VALUES (1, 2, 'stay-his-tracing')
+    """)
+    await system.configure(draft.text)
+    stopped = await system.delete(Target.for_user("1"))
+    assert "rows of prints that are not the target's" in stopped.blocked.hint
+    await system.client.cancel(stopped.operation_id)
+
+    await app.admin.execute("UPDATE prints SET album_id = 2 WHERE created_by = 2")
+    await erase(app, "1", draft)
+    dangling = """
+        SELECT chat_id FROM messages WHERE chat_id NOT IN (SELECT id FROM chats) UNION ALL
+        SELECT recipe_id FROM servings WHERE recipe_id NOT IN (SELECT id FROM recipes) UNION ALL
+        SELECT drawing_id FROM tracings WHERE drawing_id IS NOT NULL"""
+    assert await app.values(dangling) == []
 
 
 async def test_supabase_auth_can_still_read_the_account_and_files_are_not_orphaned(

@@ -6,6 +6,7 @@ mention costs nobody a row.
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from delenda.stores.postgres.discovery.inference import vocabulary as words
@@ -72,7 +73,8 @@ class Claims:
         if kind not in SHAREABLE or not has_user:
             return kind
         joined = (words.stem(e.column) for e in links if not e.role and e.parent is not table)
-        if any(word and words.noun(table.name).endswith(word) for word in joined):
+        piece = "title" in map(plain, table.columns) and kind is Kind.WORK  # As a subtask is.
+        if not piece and any(word and words.noun(table.name).endswith(word) for word in joined):
             return Kind.MEMBERSHIP
         people = self._people
         return Kind.OTHER if people and self.is_named_after(table, people.table) else kind
@@ -89,9 +91,15 @@ class Claims:
             for name, column in table.columns.items()
         )
 
-    def is_junction(self, table: Table) -> bool:
+    def is_moderation(self, table: Table) -> bool:
+        """Whether its rows record what a moderator did, and are none of their own settings."""
+        kinds = (Kind.OTHER, Kind.UTTERANCE, *LOGS)
+        own = words.noun(table.name).endswith(tuple(words.BULK.split()))
+        return words.is_moderation(table.name) and self.kind(table) in kinds and not own
+
+    def is_junction(self, table: Table, besides: Collection[str] = ()) -> bool:
         """Whether its rows hold nothing but references, and nothing refers to them."""
-        keys = {identity(self._evidence, table)}
+        keys = {identity(self._evidence, table), *besides}
         for each in self._references.of[table.oid]:
             keys |= {*each.on, *each.where}
         return not self._references.to[table.oid] and all(
@@ -118,6 +126,8 @@ class Claims:
             return Claim(unsure=addressed[:1])
         if kind is Kind.INVITATION and addressed:
             return Claim([*addressed, *(e for e in by_id if e.role is Role.COUNTERPART)])
+        if by_id and self.is_moderation(table):
+            return self._moderated(table, by_id)
         claim = await self._by_id(table, by_id)
         grants = kind is Kind.MEMBERSHIP and {each.role for each in by_id} == {Role.UNKNOWN}
         if grants and len(by_id) > 1 and not claim.owners:
@@ -131,6 +141,17 @@ class Claims:
         if kind in LOGS and self._records_acts(table, by_id):
             addressed = []
         return Claim(addressed or self._by_key(table, persons))
+
+    def _moderated(self, table: Table, persons: list[Reference]) -> Claim:
+        """An entry is its subject's, never the moderator's. A plain `user_id` may be either."""
+        users = [each for each in persons if each.role is Role.USER]
+        if subjects := [each for each in persons if each.role in (Role.SUBJECT, Role.COUNTERPART)]:
+            return Claim(subjects)
+        objects = any(not link.role for link in self._references.of[table.oid])
+        if len(users) == 1 and (len(persons) > 1 or words.is_sanction(table.name)):
+            return Claim(users)
+        acts = self.kind(table) in LOGS and objects
+        return Claim(unsure=[] if acts else users)
 
     def _names_a_guest(self, address: Reference, owner: Reference) -> bool:
         """Whether an address stands in for the owner, and is no recipient's, as in a gift."""
@@ -193,6 +214,8 @@ class Claims:
                 "post"
             )
             return Claim([] if staff else [owner])
+        if self._is_a_piece_of_common_work(table):
+            return Claim()
         assigned = any(words.stem(each.column).startswith("assign") for each in persons)
         common = assigned or self._is_common(table)
         if kind is Kind.WORK and (common or owner.resets):
@@ -206,6 +229,23 @@ class Claims:
         if role is Role.AUTHOR and (owner.resets or common) and not self.has_body(table):
             return Claim([owner] if owner.cascades else [])
         return Claim([owner])
+
+    def _is_a_piece_of_common_work(self, table: Table) -> bool:
+        """Whether it is, say, a subtask or a task's file, in a project that has members."""
+
+        def is_piece_of(whole: Table) -> bool:
+            if self.kind(table) is Kind.FILE:
+                return self.is_named_after(table, whole)
+            return words.noun(table.name).endswith(f"sub{words.noun(whole.name)}")
+
+        return any(
+            link.parent
+            and self._references.is_required(link)
+            and self.kind(link.parent) is Kind.WORK
+            and is_piece_of(link.parent)
+            and self._holds_common_things(link.parent)
+            for link in self._references.of[table.oid]
+        )
 
     def _is_equipment(self, table: Table) -> bool:
         """Whether its rows may be things, such as a domain, that neither quote nor describe one."""
@@ -268,11 +308,15 @@ class Claims:
 
     def _holds_common_things(self, table: Table) -> bool:
         roles = {each.role for each in self._references.persons(table)}
+        has_members = any(
+            self.kind(link.table) is Kind.MEMBERSHIP and self._references.persons(link.table)
+            for link in self._references.to[table.oid]
+        )
         lookup = words.noun(table.name).endswith(("category", "tag", "label", "template"))
         return self.kind(table) is Kind.ORGANISATION or (
             self.kind(table) is Kind.WORK
             and not lookup
-            and (self._is_common(table) or not roles & {Role.USER, Role.OWNER})
+            and (self._is_common(table) or has_members or not roles & {Role.USER, Role.OWNER})
         )
 
     def _records_acts(self, table: Table, persons: list[Reference]) -> bool:

@@ -18,7 +18,6 @@ from delenda.stores.postgres.discovery.inference.parts import Owned
 from delenda.stores.postgres.discovery.inference.people import People, identity
 from delenda.stores.postgres.discovery.inference.person_references import References
 from delenda.stores.postgres.discovery.inference.questions import Questions
-from delenda.stores.postgres.discovery.inference.quotes import Quotes
 from delenda.stores.postgres.discovery.inference.references import Reference
 from delenda.stores.postgres.discovery.inference.sections import RuleDraft, SectionDraft, StoreDraft
 from delenda.stores.postgres.discovery.inference.tenancy import Tenancy
@@ -45,13 +44,16 @@ class Drafter:
     ) -> None:
         self._evidence, self._people, self._references = evidence, people, references
         self._ownership, self._questions, self._tenancy = ownership, questions, tenancy
-        self._erasure = Erasure(evidence, people, references)
-        self._quotes = Quotes(evidence, people, references, ownership)
+        self._erasure, self._quotes = Erasure(evidence, people, references), questions.quotes
         self._draft = StoreDraft()
 
     async def draft(self, tables: Collection[Table]) -> StoreDraft:
         for table in tables:
             self._draft.tables[str(table.relation)] = await self._section(table)
+        if self._people and (question := self._questions.for_everyone(tables)):
+            accounts = self._ownership.owned[self._people.table.oid]
+            section = self._draft.tables[str(accounts.table.relation)]
+            section.also.append(self._block(accounts.ways[0], question))
         self._give_tenants_their_parts(tables)
         self._draft.person = self._person()
         return self._draft
@@ -94,8 +96,9 @@ class Drafter:
             )
         questions = await self._questions.of(table)
         section.also += [self._block(link, question) for link, question in questions.items()]
+        spared = owned.wholes if owned and ownership.bystanders.can_spare(owned) else []
         for link in self._references.of[table.oid]:
-            owns_all = owned and not owned.in_part and link in owned.ways
+            owns_all = owned and not owned.in_part and link in owned.ways and link not in spared
             if not (owns_all or link in questions):
                 rules = (await self._mention(link, section), self._name_beside(link))
                 section.also += filter(None, rules)
@@ -147,19 +150,45 @@ class Drafter:
             for way in other.ways
         )
         rules = [first | action]
-        rules += [each | ({"owns": True} if followed else {}) | action for each in further]
+        # Without `owns`, a part would count as another's use of its whole, and keep it.
+        owns = followed or any(
+            self._may_be_kept(way.parent) for way in owned.ways[1:] if not way.role
+        )
+        rules += [each | ({"owns": True} if owns else {}) | action for each in further]
         # A rule takes the large objects of one column.
         objects = [name for name, column in owned.table.columns.items() if column.type == "oid"]
         rules = [
             rule | {"objects": {"column": name}} for name in objects for rule in rules
         ] or rules
         self._ask_about_files(owned.table)
-        return [RuleDraft(rules[0], self._remark(owned)), *map(RuleDraft, rules[1:])]
+        first_rule = RuleDraft(rules[0], self._remark(owned))
+        return [first_rule, *map(RuleDraft, rules[1:]), *self._pointers_to_makers(owned)]
+
+    def _may_be_kept(self, table: Table | None) -> bool:
+        owned = self._owned(table)
+        return owned is not None and (owned.shared or self._ownership.bystanders.can_spare(owned))
+
+    def _pointers_to_makers(self, owned: Owned) -> list[RuleDraft]:
+        """The rules by which `shared = "keep"` spares a part that someone else made."""
+        bystanders, rules = self._ownership.bystanders, []
+        for maker in bystanders.makers(owned) if bystanders.can_spare(owned) else ():
+            values = self._selector(maker, joined=True) | {"shared": "keep"}
+            if where := owned.wholes[0].where:
+                values["where"] = {**maker.where, **where}
+            remark = f"With this, a row whose {maker.column} is someone else is spared."
+            rules.append(RuleDraft(values | (bystanders.idle_action(owned, maker) or {}), remark))
+        return rules
 
     def _selectors(self, owned: Owned) -> list[Values]:
         """One for each way, except that plain columns go together in one list."""
         marks = {"where": owned.where} if owned.where else {}
-        selectors = [self._selector(way, joined=owned.shared) | marks for way in owned.ways]
+        spared = owned.wholes if self._ownership.bystanders.can_spare(owned) else []
+        selectors = [
+            self._selector(way, joined=owned.shared)
+            | marks
+            | ({"shared": "keep"} if way in spared else {})
+            for way in owned.ways
+        ]
         direct = [each for each in selectors if "user" in each and "where" not in each]
         if len(direct) < 2:
             return selectors
@@ -176,7 +205,7 @@ class Drafter:
     def _thread(self, owned: Owned) -> str | None:
         table, first = owned.table, owned.ways[0]
         if (
-            owned.stays
+            (owned.stays and not owned.unkeyed)
             or owned.shared
             or len(owned.ways) > 1
             or not first.place
@@ -223,7 +252,9 @@ class Drafter:
     async def _mention(self, link: Reference, section: SectionDraft) -> RuleDraft | None:
         table, parent = link.table, self._owned(link.parent)
         if not link.role:
-            goes = parent and not (parent.stays or parent.pointed_to or parent.shared)
+            # A foreign key keeps a shared row. A part is no such pointer, nor is a loose link.
+            keeps = parent and parent.shared and link.declared and not self._ownership.is_way(link)
+            goes = parent and not (parent.stays or parent.pointed_to or keeps)
             return await self._pointer(link) if goes else None
         if link.place and link.place.each:
             return RuleDraft(self._selector(link) | {"remove": [link.column]})
@@ -271,7 +302,8 @@ class Drafter:
         """The rule for rows that point to a deleted row, and may not go with it."""
         assert link.parent is not None
         child, required = self._owned(link.table), self._references.is_required(link)
-        if child and not child.stays and link.table is not link.parent:
+        keyed = link.declared and not self._ownership.is_way(link)
+        if child and keyed and not child.stays and link.table is not link.parent:
             tally = await self._ownership.tally(link)
             if not tally.other and (tally.same or link.cascades):
                 return None  # They go by their own rule. Another's would block on the foreign key.

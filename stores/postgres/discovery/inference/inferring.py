@@ -17,10 +17,11 @@ from delenda.stores.postgres.discovery.inference.drafting import Drafter
 from delenda.stores.postgres.discovery.inference.evidence import JSON, TEXT, Evidence
 from delenda.stores.postgres.discovery.inference.frameworks import add_frameworks
 from delenda.stores.postgres.discovery.inference.ownership import Ownership
-from delenda.stores.postgres.discovery.inference.people import People, find_people
+from delenda.stores.postgres.discovery.inference.people import People
+from delenda.stores.postgres.discovery.inference.people_table import find_people
 from delenda.stores.postgres.discovery.inference.person_references import References
 from delenda.stores.postgres.discovery.inference.questions import Questions
-from delenda.stores.postgres.discovery.inference.quotes import can_redact
+from delenda.stores.postgres.discovery.inference.quotes import Quotes, can_redact
 from delenda.stores.postgres.discovery.inference.references import Links
 from delenda.stores.postgres.discovery.inference.sections import SectionDraft, StoreDraft
 from delenda.stores.postgres.discovery.inference.tenancy import Tenancy
@@ -67,7 +68,8 @@ async def infer(connection: Connection, people_table: str | None = None) -> Infe
     claims = Claims(evidence, people, references)
     ownership = await Ownership(evidence, references, claims).settle(tables)
     tenancy = Tenancy(evidence, tables, people, references)
-    questions = Questions(references, claims, ownership)
+    quotes = Quotes(evidence, people, references, ownership)
+    questions = Questions(references, claims, ownership, quotes)
     draft = await Drafter(evidence, people, references, ownership, questions, tenancy).draft(tables)
     add_frameworks(draft, survey, people, tenancy.words)
     _refresh_views(draft, survey)

@@ -15,6 +15,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from delenda.stores.postgres.discovery.inference import vocabulary as words
+from delenda.stores.postgres.discovery.inference.bystanders import Bystanders
 from delenda.stores.postgres.discovery.inference.claims import LOGS, SHAREABLE, Claim, Claims
 from delenda.stores.postgres.discovery.inference.evidence import INTEGER, TEXT, Evidence
 from delenda.stores.postgres.discovery.inference.parts import Owned, Parts
@@ -34,6 +35,7 @@ class Ownership:
         self._evidence, self._references, self._claims = evidence, references, claims
         self._kind, self._parts = claims.kind, Parts(evidence, references, claims)
         self.tally, self.is_ever_alone = self._parts.tally, self._parts.is_ever_alone
+        self.bystanders = Bystanders(references, claims, self._parts)
         self.claims: dict[int, Claim] = {}
         self.shared: dict[int, list[Reference]] = {}
         """Containers, each with the references by which others' rows hang from it."""
@@ -110,9 +112,11 @@ class Ownership:
     def _root(self, table: Table) -> Owned | None:
         claim, others = self.claims[table.oid], self.shared.get(table.oid, [])
         # Only foreign keys show the purge which rows are shared, and that rule needs a `via`.
-        visible = all(e.declared for e in others) and all(e.on and e.parent for e in claim.owners)
+        members = self._members(others)
+        keyed = members or all(e.declared for e in others)
+        visible = keyed and all(e.on and e.parent for e in claim.owners)
         if claim.owners and (visible or not others):
-            ways, members = list(claim.owners), self._members(others)
+            ways = list(claim.owners)
             return Owned(table, ways, claim.where, shared=bool(others), members=members)
         return None
 
@@ -166,6 +170,10 @@ class Ownership:
                 owned.booked, owned.stays = True, "they are financial records"
         for owned in self.owned.values():
             owned.stays = owned.stays or self._stays_anyway(owned)
+            loose = filter(self._references.is_required, self.bystanders.unkeyed(owned))
+            if not owned.stays and (link := next(loose, None)):
+                owned.stays = f"others' rows of {link.table.relation} may need them"
+                owned.unkeyed = True
         while needed := [
             (owned, why)
             for owned in self.owned.values()

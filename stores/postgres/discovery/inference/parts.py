@@ -33,6 +33,10 @@ class Owned:
     """The keys of the memberships that show which of its rows are shared."""
     stays: str = ""
     """Why its rows are anonymised, and not deleted."""
+    unkeyed: bool = False
+    """They stay only since no foreign key would show others' rows that need them."""
+    sent_to: list[Reference] = field(default_factory=list)
+    """The ways from an address to the row that was shared with it."""
     booked: bool = False
     """Its rows are financial records, whatever else they stay for."""
 
@@ -40,6 +44,12 @@ class Owned:
     def in_part(self) -> bool:
         """Whether some rows that name the person as their owner only mention them."""
         return bool(self.where) or self.shared
+
+    @property
+    def wholes(self) -> list[Reference]:
+        """The ways by which a row is taken as a part of another, whomever it names."""
+        ways = () if self.pointed_to else self.ways
+        return [way for way in ways if not way.role and way not in self.sent_to]
 
 
 class Parts:
@@ -93,8 +103,39 @@ class Parts:
                 self.owned |= parts
         for owned in self.owned.values():
             for link in self._references.of[owned.table.oid]:
-                if await self._is_further_way(owned, link):
+                if self._is_shared_with_an_address(owned, link):
                     owned.ways.append(link)
+                    owned.sent_to.append(link)
+                elif await self._is_further_way(owned, link):
+                    owned.ways.append(link)
+
+    def _is_shared_with_an_address(self, owned: Owned, link: Reference) -> bool:
+        """Whether the rows only say to which address their parent was sent, or who was invited.
+
+        That does not show that anyone else uses the parent, so it must not keep it unasked.
+        """
+        table, kind = owned.table, self._claims.kind(owned.table)
+        parent = self.owned.get(link.parent.oid) if link.parent else None
+        if link.role or not parent or self._references.to[table.oid]:
+            return False
+        named = self.is_named_after(link) or words.lists_addresses(table.name)
+        return (
+            all(way.identifier or way in owned.sent_to for way in owned.ways)
+            and self._references.is_required(link)
+            and (kind is Kind.INVITATION or not self._claims.has_body(table))
+            and ((named and kind is Kind.OTHER) or kind in (Kind.INVITATION, Kind.MEMBERSHIP))
+        )
+
+    def makers(self, table: Table, besides: Collection[Reference] = ()) -> list[Reference]:
+        """The people whose work a row may be. A log's entry or a bare link is nobody's."""
+        if words.kind_of(table.name) in LOGS or self._claims.is_junction(table):
+            return []
+        return [
+            each
+            for each in self._references.persons(table)
+            if each.is_scalar and not each.identifier and each.role is not Role.INVOLVED
+            if each not in besides
+        ]
 
     async def _whole(self, table: Table, only_by_name: bool) -> Reference | None:
         """The link to the owned row that this table's rows are parts of."""
@@ -123,14 +164,11 @@ class Parts:
         table, parent = link.table, self.owned.get(link.parent.oid) if link.parent else None
         if link.role or not parent or parent.table is table or not self._looks_so(link, parent):
             return False
-        if parent.where or words.kind_of(table.name) in LOGS or self._claims.is_junction(table):
-            return True
         # Whoever made the row must be the parent's owner, or it is somebody else's work.
-        for maker in self._references.persons(table):
-            if maker.is_scalar and not maker.identifier and maker.role is not Role.INVOLVED:
-                tally = await self.tally(link, maker)
-                if tally.other or not (tally.same or tally.nobody or self.is_named_after(link)):
-                    return False
+        for maker in () if parent.where else self.makers(table):
+            tally = await self.tally(link, maker)
+            if tally.other or not (tally.same or tally.nobody or self.is_named_after(link)):
+                return False
         return True
 
     def _looks_so(self, link: Reference, parent: Owned) -> bool:
@@ -183,6 +221,8 @@ class Parts:
         if self._references.is_person(table):
             return False
         if first.role in (None, Role.SUBJECT):
+            if self._repeats_the_whole(link, parent):
+                return not (await self.tally(link)).other
             either = not any(map(self._references.is_required, (first, link)))
             typed = link.where or link.column == first.column
             alike = typed or either or self._claims.is_junction(table)
@@ -192,6 +232,12 @@ class Parts:
         # An assistant's replies name no user, and go with the conversation.
         tally = await self.tally(link)
         return bool(tally.nobody and not tally.other) and self._looks_so(link, parent)
+
+    def _repeats_the_whole(self, link: Reference, whole: Owned) -> bool:
+        """Whether a part of a part names the whole too. Unfollowed, that key would keep it."""
+        plainly = words.noun(whole.table.name).endswith(words.stem(link.column))
+        may_be_kept = whole.shared or bool(whole.wholes and self.makers(whole.table))
+        return link.declared and plainly and may_be_kept and self.descends(link.table, whole.table)
 
     async def _repeats_the_owner(self, owned: Owned, link: Reference) -> bool:
         """Whether it is, say, the ID of the owner's membership, beside the owner's own."""
@@ -235,6 +281,8 @@ class Parts:
         if pointer is None or pointer.pointed_to or link.where:
             return False
         kind, person = self._claims.kind(target), self._references.is_person(link.table)
+        if words.ends_in(words.noun(target.name), words.CIRCUMSTANCE):
+            return link.declared
         if kind is Kind.FILE:
             return person or self._claims.kind(link.table) is Kind.FILE
         own = person or words.noun(target.name).endswith(tuple(words.BULK.split()))

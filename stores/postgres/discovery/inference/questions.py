@@ -2,27 +2,110 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 
 from delenda.stores.postgres.discovery.inference import vocabulary as words
 from delenda.stores.postgres.discovery.inference.claims import Claims
 from delenda.stores.postgres.discovery.inference.ownership import Ownership
+from delenda.stores.postgres.discovery.inference.parts import Owned
 from delenda.stores.postgres.discovery.inference.person_references import References
+from delenda.stores.postgres.discovery.inference.quotes import Quotes
 from delenda.stores.postgres.discovery.inference.references import Reference
 from delenda.stores.postgres.discovery.inference.vocabulary import Kind, Role
 from delenda.stores.postgres.schema.catalog import Table
 
 
 class Questions:
-    def __init__(self, references: References, claims: Claims, ownership: Ownership) -> None:
+    def __init__(
+        self, references: References, claims: Claims, ownership: Ownership, quotes: Quotes
+    ) -> None:
         self._references, self._claims, self._ownership = references, claims, ownership
+        self.quotes = quotes
+
+    def for_everyone(self, tables: Collection[Table]) -> str | None:
+        """The question about rows that no rule can select, and that the search would miss."""
+        columns = [
+            f"{t.relation}.{name}" for t in tables for name in self.quotes.short_usernames(t)
+        ]
+        if not columns:
+            return None
+        return (
+            f"Should a short username be replaced wherever it is a word in {', '.join(columns)}? "
+            "It names people there, and would stay. If so, redact there with distinctive_only = "
+            "false. Either way, remove this block rule."
+        )
 
     async def of(self, table: Table) -> dict[Reference, str]:
         found = {link: question async for link, question in self._remarks(table)}
-        if table.oid not in self._ownership.owned:
+        found |= self._copies(table)
+        if owned := self._ownership.owned.get(table.oid):
+            found = dict([*self._unspared(owned), *self._shares(owned)]) | found
+        else:
             found |= {link: question async for link, question in self._contents(table)}
             found |= self._owners(table)
         return found
+
+    def _copies(self, table: Table) -> Iterator[tuple[Reference, str]]:
+        for link in self._references.persons(table):
+            if not self._ownership.is_way(link) and (columns := self.quotes.own_words(link)):
+                question = (
+                    f"May {table.relation}.{columns[0]} be erased where the person is in "
+                    f"{link.column}? It has copies of what they wrote. Make its block rule one "
+                    f"that clears {link.column}, and if so that column too."
+                )
+                yield link, question
+
+    def _unspared(self, owned: Owned) -> Iterator[tuple[Reference, str]]:
+        """Parts that may be someone else's work, where no rule can tell those from the rest."""
+        bystanders = self._ownership.bystanders
+        makers = bystanders.makers(owned)
+        # Anonymising the lines of an order takes nobody's words.
+        harmless = owned.booked and not self._claims.has_body(owned.table)
+        if makers and not (harmless or bystanders.can_spare(owned)):
+            for link in owned.wholes:
+                question = (
+                    f"May all rows of {owned.table.relation} go with the person's row of "
+                    f"{link.parent and link.parent.relation}, even if {makers[0].column} is "
+                    "someone else? If so, remove its block rule. If not, remove both its rules "
+                    f"by {link.column}."
+                )
+                yield link, question
+
+    def _shares(self, owned: Owned) -> Iterator[tuple[Reference, str]]:
+        """Shares that cannot keep their row: with an address alone, or with no foreign key."""
+        table, ownership = owned.table, self._ownership
+        for link in self._references.of[table.oid]:
+            whole = ownership.owned.get(link.parent.oid) if link.parent else None
+            if whole is None or link.role:
+                continue
+            if link in owned.sent_to and not self._was_only_sent(owned, whole):
+                question = (
+                    f"May a person's row of {whole.table.relation} go although {table.relation} "
+                    "shares it with an address? If so, remove its block rule. If not, remove both "
+                    f'its rules by {link.column}, and give that row shared = "keep".'
+                )
+                yield link, question
+            elif (
+                self._claims.kind(table) is Kind.MEMBERSHIP
+                and not (self._references.is_account(table) or link in owned.ways)
+                and link in ownership.bystanders.unkeyed(whole)
+            ):
+                question = (
+                    f"May a person's row of {whole.table.relation} go although it has rows of "
+                    f"{table.relation}? No foreign key on {link.column} shows which are shared. "
+                    "Add the key and run init again, or remove its block rule."
+                )
+                yield link, question
+
+    def _was_only_sent(self, share: Owned, whole: Owned) -> bool:
+        """Whether the address got a link or an invitation, and no part in the row."""
+        table = share.table
+        if self._claims.kind(table) is Kind.INVITATION:  # Whoever accepted is among the members.
+            links = self._references.to[whole.table.oid]
+            return any(self._claims.kind(link.table) is Kind.MEMBERSHIP for link in links)
+        addresses = [way.column for way in share.ways]
+        bare = self._claims.is_junction(table, besides=addresses)
+        return bare and words.lists_addresses(table.name)
 
     def _owners(self, table: Table) -> Iterator[tuple[Reference, str]]:
         name, claim = table.relation, self._ownership.claims[table.oid]
@@ -33,7 +116,7 @@ class Questions:
             )
             yield link, question
         others = self._ownership.shared.get(table.oid)
-        for link in claim.owners if others and words.kind_of(table.name) is not Kind.WORK else ():
+        for link in claim.owners if others else ():
             question = (
                 f"Which rows of {name} are private to {link.column}? Other people use some, and no "
                 "foreign key shows which. Add the keys, or make its block rule delete or clear."

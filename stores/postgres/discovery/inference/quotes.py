@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from delenda.stores.postgres.discovery.inference import vocabulary as words
+from delenda.stores.postgres.discovery.inference.claims import LOGS
 from delenda.stores.postgres.discovery.inference.evidence import (
     JSON,
     TEXT,
@@ -17,9 +18,11 @@ from delenda.stores.postgres.discovery.inference.person_references import Refere
 from delenda.stores.postgres.discovery.inference.references import Reference
 from delenda.stores.postgres.discovery.inference.vocabulary import Kind, Role
 from delenda.stores.postgres.schema.catalog import Table
+from delenda.stores.rules.tokens import Token
 
 _PAYLOADS = f"""{words.BODY} detail details description payload data before after changes object
     objectchanges value args arguments params handler repr metadata"""
+_SHORTEST_COPY = 12
 
 
 class Quotes:
@@ -89,6 +92,50 @@ class Quotes:
             if can_redact(table, name)
             if any(person.is_named_in(row.get(name, "")) for row, person in rows)
         ]
+
+    def short_usernames(self, table: Table) -> list[str]:
+        """The columns whose JSON names people by a username too short to redact or search for."""
+        people, owned = self._people, self._ownership.owned.get(table.oid)
+        owners = [way.column for way in owned.ways if way.role] if owned else []
+        if people is None or "username" not in people.identifiers:
+            return []
+
+        def names_another(row: Row, name: str) -> bool:
+            return any(
+                words.ends_in(path[-1], words.USERNAME)
+                or words.surely_a_person(f"{path[-1]}_id", ())
+                for path, value in leaves(parsed(row[name]))
+                if path and (person := people.who(value, "username"))
+                if not Token.of(value, "username").distinctive
+                if all(row.get(column) != person.id for column in owners)
+            )
+
+        rows = self._evidence.rows[table.oid]
+        texts = (name for name in table.columns if can_redact(table, name))
+        return [n for n in texts if any(names_another(row, n) for row in rows if n in row)]
+
+    def own_words(self, actor: Reference) -> list[str]:
+        """The columns in which a log's entry has a copy of what its actor wrote elsewhere."""
+        table, rows = actor.table, self._evidence.rows
+        acts = actor.role in (Role.USER, Role.ACTOR, Role.CREATOR) and actor.place
+        if not acts or words.kind_of(table.name) not in LOGS:
+            return []
+        said = {
+            (row.get(owned.ways[0].column), cell)
+            for owned in self._ownership.owned.values()
+            if owned.ways[0].is_owner and words.kind_of(owned.table.name) is Kind.UTTERANCE
+            for row in rows[owned.table.oid]
+            for name, cell in row.items()
+            if words.is_one_of(name, words.BODY) and len(cell) >= _SHORTEST_COPY
+        }
+        copying = {
+            name
+            for row in rows[table.oid]
+            for name, cell in row.items()
+            for _, value in leaves(parsed(cell) or cell)
+            if actor.column in row and (row[actor.column], value) in said
+        }
+        return [name for name in table.columns if name in copying]
 
     def _mentioned(self, mention: Reference, row: Row) -> Person | None:
         place, value = mention.place, row.get(mention.column)

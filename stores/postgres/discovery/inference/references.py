@@ -65,6 +65,11 @@ class Reference:
     def identifier(self) -> str | None:
         return self.place.identifier if self.place else None
 
+    @property
+    def is_owner(self) -> bool:
+        """Among a table's ways: whether it names whose the row is, and not what it belongs to."""
+        return self.role not in (None, Role.SUBJECT)
+
     def reversed(self) -> Reference:
         """From the row that is referred to, back to those that refer to it."""
         assert self.parent is not None

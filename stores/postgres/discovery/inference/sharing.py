@@ -15,6 +15,8 @@ from delenda.stores.postgres.schema.id_types import type_of
 from delenda.stores.rules.mapping import TableName
 
 _ROWS = 5000
+_NOBODY = "'^(-|[0-]*$)'"
+"""What applications write for the system, or for no one: 0, -1, the nil UUID or an empty text."""
 
 
 class Step(NamedTuple):
@@ -92,7 +94,8 @@ def _person(path: Sequence[Step], depth: int = 0) -> str:
     ]
     if link.place:
         value = f"{row}.{identifier(link.column)}::text" if link.is_scalar else "NULL::text"
-        return f"CASE WHEN {' AND '.join(['true', *conditions])} THEN {value} END"
+        conditions.append(f'{value} COLLATE "C" !~ {_NOBODY}')
+        return f"CASE WHEN {' AND '.join(conditions)} THEN {value} END"
     assert link.parent is not None
     return (
         f"(SELECT {_person(path[1:], depth + 1)} FROM {link.parent.sql} AS {next_} "

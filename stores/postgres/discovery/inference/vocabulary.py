@@ -11,6 +11,7 @@ import re
 from collections.abc import Collection, Mapping
 from enum import Enum, auto
 from functools import cache
+from itertools import pairwise
 from typing import TypeVar
 
 from delenda.stores.postgres.schema.naming import plain
@@ -76,17 +77,17 @@ _ROLES = _index(
         Role.OWNER: "owner ownedby seller host organizer organiser",
         Role.COUNTERPART: """recipient receiver to target followee followed following blocked muted
             ignored friend mentioned invitee invited reported subject affected addressee notified
-            for other peer""",
+            for other peer banned warned suspended silenced kicked moderated sanctioned offender""",
         Role.ACTOR: """actor acting whodunnit causer performer performedby initiator operator doer
             history act""",
         Role.CREATOR: """creator created createdby addedby uploader uploadedby postedby authoredby
             writtenby madeby submitter submittedby sentby triggeredby startedby requester
             requestedby reporter reportedby""",
         Role.INVOLVED: """assignee assigned assignedto assigner approver reviewer editor updater
-            modifier deleter closer resolver inviter referrer manager supervisor lead leader
-            moderator admin administrator agent staff responsible maintainer annotator publisher
-            mentor teacher instructor coach doctor driver sponsor impersonator parent last latest
-            updated modified""",
+            authorizer modifier deleter closer resolver inviter referrer manager supervisor lead
+            leader moderator admin administrator agent staff responsible maintainer annotator
+            publisher mentor teacher instructor coach doctor driver sponsor impersonator parent last
+            latest updated modified""",
         Role.FOREIGN: """external provider remote oauth sso ldap github gitlab google facebook
             twitter apple slack discord telegram stripe paddle paypal bot legacy old""",
         Role.UNKNOWN: "factor extractor reactor resource datasource",
@@ -147,6 +148,9 @@ CIRCUMSTANCE = "ip ipaddress ipaddr remoteaddr remoteaddress useragent"
 PERSONAL_NUMBER = f"""birthday birthdate dateofbirth dob born birthyear latitude longitude lat lng
     lon ssn salary gender sex zip zipcode postcode postalcode {PHONE}"""
 
+_SANCTIONS = "ban warning suspension sanction infraction"
+_MODERATORS_ACTS = """action activity log event history note comment decision add remove delete ban
+    lock hide feature transfer purge"""
 _ID_ENDING = re.compile("(uuid|guid|id|pk|fk)s?$")
 _BY = re.compile("(ed|sent|made|set|seen|read|paid|run|held|won|written|taken|given|hidden)by$")
 
@@ -209,6 +213,24 @@ def kind_of(table: str) -> Kind:
     return found or (Kind.LOG if last.endswith("log") else Kind.OTHER)
 
 
+def lists_addresses(table: str) -> bool:
+    return noun(table).endswith(("email", "recipient"))
+
+
+def is_sanction(table: str) -> bool:
+    """Whether the table is called after what a moderator does to someone, as `bans` is."""
+    return singular((_parts(table) or [""])[-1]) in _SANCTIONS.split()
+
+
+def is_moderation(table: str) -> bool:
+    """Whether it is called as a moderation log is: `moderations`, `mod_notes`, `ModAction`."""
+    parts = [singular(part) for part in _parts(table)]
+    acts = any(
+        a in ("mod", "moderator") and b in _MODERATORS_ACTS.split() for a, b in pairwise(parts)
+    )
+    return acts or "moderation" in parts or is_sanction(table)
+
+
 def role_of(column: str, people: Collection[str]) -> Role:
     """The role in a column's name. `people` are the nouns that this schema has for a person."""
     word = stem(column)
@@ -240,5 +262,5 @@ def surely_a_person(column: str, people: Collection[str]) -> bool:
         return False
     roles = """user author owner sender recipient receiver creator actor assignee approver reviewer
         editor updater modifier inviter invitee follower followee moderator uploader poster reporter
-        requester submitter manager member friend participant watcher causer"""
+        requester submitter manager member friend participant watcher causer authorizer"""
     return names_an_id(column) and word.endswith((*people, *roles.split()))

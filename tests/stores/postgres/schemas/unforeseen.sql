@@ -1,0 +1,30 @@
+-- In these rows nobody else adds to what is Ann's, and little has a foreign key.
+CREATE TABLE users (id int PRIMARY KEY, email text);
+CREATE TABLE albums (id int PRIMARY KEY, owner_id int NOT NULL REFERENCES users, name text);
+CREATE TABLE album_members (album_id int NOT NULL REFERENCES albums, user_id int REFERENCES users);
+CREATE TABLE album_invitations (album_id int NOT NULL REFERENCES albums, email text, token text);
+CREATE TABLE prints (album_id int NOT NULL REFERENCES albums ON DELETE CASCADE, created_by int REFERENCES users, caption text);
+CREATE TABLE stickers (album_id int REFERENCES albums ON DELETE CASCADE, created_by int NOT NULL REFERENCES users, caption text);
+CREATE TABLE chats (id int PRIMARY KEY, user_id int NOT NULL, title text);
+CREATE TABLE messages (chat_id int NOT NULL, user_id int, content text);
+CREATE TABLE recipes (id int PRIMARY KEY, user_id int NOT NULL, name text);
+CREATE TABLE servings (recipe_id int NOT NULL, user_id int NOT NULL, name text);
+CREATE TABLE drawings (id int PRIMARY KEY, user_id int NOT NULL, name text);
+CREATE TABLE tracings (drawing_id int, user_id int NOT NULL, name text);
+CREATE TABLE wishlists (id int PRIMARY KEY, owner_id int NOT NULL REFERENCES users, name text);
+CREATE TABLE wishlist_shared_emails (wishlist_id int NOT NULL REFERENCES wishlists, email text);
+
+INSERT INTO users VALUES (1, 'gone-ann@example.test'), (2, 'stay-bob@example.test');
+INSERT INTO albums VALUES (1, 1, 'gone-album'), (2, 2, 'stay-album');
+INSERT INTO album_members VALUES (2, 1);
+INSERT INTO album_invitations VALUES (1, 'dora@example.test', 'gone-invitation'), (2, 'dora@example.test', 'stay-invitation');
+INSERT INTO prints VALUES (1, 1, 'gone-print'), (1, NULL, 'gone-unsigned-print'), (2, 1, 'stay-her-print-in-his');
+INSERT INTO stickers VALUES (1, 1, 'gone-sticker'), (2, 1, 'stay-her-sticker-in-his'), (NULL, 1, 'stay-loose-sticker');
+INSERT INTO chats VALUES (1, 1, 'gone-chat'), (2, 2, 'stay-chat');
+INSERT INTO messages VALUES (1, 1, 'gone-question'), (1, NULL, 'gone-answer'), (2, NULL, 'stay-answer');
+INSERT INTO recipes VALUES (1, 1, 'gone-recipe');
+INSERT INTO servings VALUES (1, 1, 'gone-serving');
+INSERT INTO drawings VALUES (1, 1, 'gone-drawing');
+INSERT INTO tracings VALUES (1, 1, 'gone-tracing');
+INSERT INTO wishlists VALUES (1, 1, 'gone-wishlist'), (2, 2, 'stay-wishlist');
+INSERT INTO wishlist_shared_emails VALUES (1, 'stay-bob@example.test'), (2, 'gone-ann@example.test'), (2, 'stay-aunt@example.test');
