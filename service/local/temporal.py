@@ -27,7 +27,10 @@ _PROBE = "delenda-readiness-probe"
 
 
 class TemporalServer:
-    """Listens on loopback only. It can be stopped or killed, and started again on the same port."""
+    """Listens on loopback only. It can be stopped or killed, and started again on the same port.
+
+    Without `fsync`, its data outlives a kill of the server, but not a crash of the machine.
+    """
 
     def __init__(
         self,
@@ -36,11 +39,13 @@ class TemporalServer:
         port: int | None = None,
         ui: bool = False,
         ui_port: int | None = None,
+        fsync: bool = True,
     ) -> None:
         self.directory = Path(directory).resolve()
         self.port = port or free_port()
         self.ui_port = (ui_port or free_port()) if ui else None
         self.log = self.directory / "temporal.log"
+        self._fsync = fsync
         self._child: Child | None = None
 
     @cached_property
@@ -102,7 +107,7 @@ class TemporalServer:
             f"--db-filename={_DATABASE}",
             # As durable as the default journal, with fewer writes to a commit.
             "--sqlite-pragma=journal_mode=WAL",
-            "--sqlite-pragma=synchronous=FULL",
+            f"--sqlite-pragma=synchronous={'FULL' if self._fsync else 'OFF'}",
             "--log-level=warn",
             "--dynamic-config-value=frontend.enableServerVersionCheck=false",
             *(ui if self.ui_port else ["--headless"]),

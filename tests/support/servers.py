@@ -54,7 +54,7 @@ def postgres15(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def temporal(tmp_path_factory):
-    with TemporalServer(tmp_path_factory.mktemp("temporal")) as server:
+    with TemporalServer(tmp_path_factory.mktemp("temporal"), fsync=False) as server:
         yield server
 
 
@@ -70,7 +70,9 @@ async def new_database(postgres):
         server = server or postgres
         name = f"test_{uuid.uuid4().hex}"
         source = unquote(urlsplit(template or "template0").path.lstrip("/"))
-        await _execute(server.url(), f'CREATE DATABASE {name} TEMPLATE "{source}"')
+        # Copying files takes a third of the time, to make the database and to drop it.
+        copy = f'CREATE DATABASE {name} TEMPLATE "{source}" STRATEGY FILE_COPY'
+        await _execute(server.url(), copy)
         made.append((server, name))
         return server.url(name)
 
