@@ -17,7 +17,7 @@ async def test_pyjwt_verifies_a_receipt_and_nothing_else(system):
     exec(re.search(r"```python\n(import jwt.*?)```", PAGE.read_text(), re.DOTALL)[1], recipe)
     await system.delete(Target.for_user("u1"), operation_id="op")
     receipt, jwks = await system.client.receipt("op"), system.client.jwks()
-    claims = recipe["claims"](receipt, jwks)
+    claims = recipe["claims"](f"{receipt}\n", jwks)
     assert claims["operation_id"] == "op"
     signer = Keys(system.settings.keys_dir).signer()
     other = sign(claims | {"operation_id": "other"}, signer, "delenda-receipt+jws")
