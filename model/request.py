@@ -60,7 +60,9 @@ class Request(RecoverableRequest):
         self._end("completed")
         self._events.append(NewEvent("completed"))
         outdated_source = self.kind == "source" and generation != self.generation
-        if self.reopen or self.reopened_at or outdated_source:
+        # A guest's only fence lifts anyway, and no replay could tell that a reopened one is back.
+        reopen = self.reopen and self.kind != "identifier"
+        if reopen or self.reopened_at or outdated_source:
             self.release_fence(by=None)
         elif self.identifier_keys:
             # Only the fences on identifiers: the address may sign up again.

@@ -54,7 +54,7 @@ async def test_restored_store_loses_the_old_rows_and_no_other_store_the_new(
     )
     restore = await back_up(shop.url)
     await shop.system.delete(Target.for_user("1"), operation_id="ann")
-    await shop.system.delete(by_email(GUEST), operation_id="guest")
+    await shop.system.delete(by_email(GUEST), operation_id="guest", reopen=True)  # it has no effect
     with redis_server.client() as redis:
         redis.mset({f"mail:{ANN}": "new", f"mail:{GUEST}": "new"})
         await restore()
