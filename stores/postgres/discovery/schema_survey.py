@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import asyncpg
@@ -24,6 +25,8 @@ PERSONAL = ("email", "useremail", "emailaddress", "username", "createdby", "send
 TENANT = ("tenantid", "tenant", "organizationid", "organisationid", "orgid", "workspaceid")
 
 _SAMPLE = 200
+_TOGETHER = 16
+"""Queries in one transaction. Its tables cannot be altered meanwhile, so they are few."""
 _LAST_PAGES = 16
 _NEAR_THE_END = (
     "SELECT format('(%s,0)', greatest(pg_relation_size($1::oid) "
@@ -99,7 +102,7 @@ async def take_survey(connection: Connection) -> Survey:
     indexes: dict[int, list[Index]] = {}
     for row in await connection.fetch(SQL["indexes"], list(catalog.tables)):
         indexes.setdefault(row["relation"], []).append(Index(**row))
-    keys = {table.oid: await _json_keys(connection, table) for table in tables}
+    keys = await _json_keys(connection, tables)
     sources = {row[0]: row[1] for row in await connection.fetch(SQL["derived"])}
     types = {table.oid: await _typed_keys(connection, table) for table in tables}
     return Survey(catalog, tables, indexes, keys, sources, types)
@@ -117,6 +120,26 @@ async def briefly(
         if connection.is_closed():
             raise
         return None
+
+
+async def briefly_each(
+    connection: Connection, queries: Sequence[str]
+) -> list[list[asyncpg.Record]]:
+    """The rows of each query, or none. Several share a transaction, which saves round trips.
+
+    That transaction waits for no lock, or it could deadlock with a migration. If it fails, its
+    remaining queries are run one by one.
+    """
+    found: list[list[asyncpg.Record]] = []
+    for start in range(0, len(queries), _TOGETHER):
+        some = queries[start : start + _TOGETHER]
+        with suppress(asyncpg.PostgresError):
+            async with connection.transaction(readonly=True):
+                await connection.execute(f"{_LIMITS}; SET LOCAL lock_timeout = '1ms'")
+                for sql in some:
+                    found.append(await connection.fetch(sql))
+        found += [await briefly(connection, sql) or [] for sql in some[len(found) - start :]]
+    return found
 
 
 async def _typed_keys(connection: Connection, table: Table) -> list[TypedKey]:
@@ -137,17 +160,18 @@ async def _typed_keys(connection: Connection, table: Table) -> list[TypedKey]:
     return found
 
 
-async def _json_keys(connection: Connection, table: Table) -> list[ColumnPath]:
-    found = []
-    for name, column in table.columns.items():
-        kind = column.type
-        if kind in ("json", "jsonb") and table.may_select and table.kind != "f":
-            sample = f"SELECT {identifier(name)} FROM {table.sql} LIMIT {_SAMPLE}"
-            rows = await briefly(
-                connection,
-                f"SELECT DISTINCT {kind}_object_keys(document) FROM ({sample}) AS s (document) "
-                f"WHERE {kind}_typeof(document) = 'object' ORDER BY 1",
-            )
-            usable = (key for (key,) in rows or () if key.strip() and key.isprintable())
-            found += [ColumnPath(column=name, key=(key,)) for key in usable]
+async def _json_keys(connection: Connection, tables: list[Table]) -> dict[int, list[ColumnPath]]:
+    wanted = {
+        (table.oid, name): f"SELECT DISTINCT {kind}_object_keys(document) "
+        f"FROM (SELECT {identifier(name)} FROM {table.sql} LIMIT {_SAMPLE}) AS s (document) "
+        f"WHERE {kind}_typeof(document) = 'object' ORDER BY 1"
+        for table in tables
+        for name, column in table.columns.items()
+        if (kind := column.type) in ("json", "jsonb") and table.may_select and table.kind != "f"
+    }
+    found: dict[int, list[ColumnPath]] = {table.oid: [] for table in tables}
+    results = await briefly_each(connection, list(wanted.values()))
+    for (oid, name), rows in zip(wanted, results, strict=True):
+        usable = (key for (key,) in rows if key.strip() and key.isprintable())
+        found[oid] += [ColumnPath(column=name, key=(key,)) for key in usable]
     return found

@@ -10,6 +10,7 @@ from delenda.model.errors import InvalidInput
 from delenda.model.target import Target
 from delenda.service.cli.init import init
 from delenda.stores.postgres.discovery.config_draft import write_starter
+from delenda.stores.postgres.discovery.schema_survey import briefly_each
 from delenda.stores.registry import load
 
 SAAS = """
@@ -77,6 +78,12 @@ async def test_each_table_is_placed_and_no_value_reaches_the_file(host, tmp_path
     assert tables["profiles"] == {"via": {"table": "users", "on": {"user_id": "id"}}}
     assert [rule["clear"] for rule in tables["approvals"]["also"]] == [["approved_by"]]
     assert load(starter.text.encode(), tmp_path).config.person.table == "users"
+
+
+async def test_a_table_that_cannot_be_read_costs_no_other_its_sample(host):
+    app = await host("CREATE TABLE a AS SELECT 1 AS n; CREATE TABLE b AS SELECT 2 AS n")
+    found = await briefly_each(app.admin, ["TABLE a", "SELECT 1 / 0", "TABLE b"] * 7)
+    assert [[row["n"] for row in rows] for rows in found] == [[1], [], [2]] * 7
 
 
 async def test_an_id_of_something_else_is_not_taken_for_the_users(host):

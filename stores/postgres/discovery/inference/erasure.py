@@ -147,8 +147,7 @@ class Erasure:
             person = people and people.who(row.get(mention.column, ""), mention.identifier)
             if person and column in row:
                 cell, cells = row[column].casefold(), cells + 1
-                whole = [name.casefold() for name in (" ".join(person.names), *person.names)]
-                hits += cell in whole or (inside and person.is_named_in(cell))
+                hits += cell in person.spellings or (inside and person.is_named_in(cell))
         return hits > 0 and 2 * hits >= cells
 
     def _replacement(self, table: Table, name: str) -> object:

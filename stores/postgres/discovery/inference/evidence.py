@@ -8,15 +8,14 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import asyncpg
 
 from delenda.database.pool import Connection
 from delenda.database.sql import identifier, queries
-from delenda.stores.postgres.discovery.schema_survey import Survey, briefly
+from delenda.stores.postgres.discovery.schema_survey import Survey, briefly, briefly_each
 from delenda.stores.postgres.schema.catalog import Column, Table
 
 SQL = queries(__file__)
@@ -30,7 +29,7 @@ _CELL = 4000
 _DEPTH = 3
 _MOST_LABELS = 200
 _CONSTANT = re.compile(r"'([^'$\\]{0,200})'::[\w ]+")
-_KEY = re.compile(r"[\w.-]{1,64}")
+_is_key = lru_cache(4096)(re.compile(r"[\w.-]{1,64}").fullmatch)
 _BOOKKEEPING = re.compile(r".*migrations?|alembic_version|flyway_schema_history")
 
 Row = dict[str, str]
@@ -62,7 +61,7 @@ class Evidence:
         self._enums: dict[tuple[int, str], list[str]] = {}
         self.defaults: dict[tuple[int, str], str] = {}
         """Of the columns whose default is a constant text."""
-        self.values = cache(self._values)
+        self.values, self.nested = cache(self._values), cache(self._nested)
 
     async def gather(self) -> Evidence:
         fetch, oids = self._connection.fetch, [table.oid for table in self.tables]
@@ -75,12 +74,11 @@ class Evidence:
             if constant := _CONSTANT.fullmatch(text):
                 self.defaults[oid, name] = constant[1]
         self.append_only = {oid for (oid,) in await fetch(SQL["append_only"])}
-        for table in self.tables:
-            names = [name for name, column in table.columns.items() if _readable(column)]
-            cells = ", ".join(f"left({identifier(name)}::text, {_CELL})" for name in names)
+        names = [[n for n, c in t.columns.items() if _readable(c)] for t in self.tables]
+        samples = await briefly_each(self._connection, list(map(_sample, self.tables, names)))
+        for table, own, rows in zip(self.tables, names, samples, strict=True):
             self.rows[table.oid] = [
-                {name: cell for name, cell in zip(names, row, strict=True) if cell}
-                for row in await self.ask(f"SELECT {cells} FROM {table.sql} LIMIT {ROWS}")
+                {name: cell for name, cell in zip(own, row, strict=True) if cell} for row in rows
             ]
         return self
 
@@ -91,6 +89,18 @@ class Evidence:
     def _values(self, oid: int, column: str) -> list[str]:
         """The column's distinct sampled values."""
         return list(dict.fromkeys(row[column] for row in self.rows[oid] if column in row))
+
+    def _nested(self, oid: int, column: str) -> dict[tuple[bool, tuple[str, ...]], list[str]]:
+        """The values inside a column's cells: by whether they are in a list, and by their keys."""
+        facts, found = self.survey.catalog.tables[oid].columns[column], defaultdict(list)
+        for cell in self.values(oid, column):
+            if cell[0] == "[" or facts.element:
+                for path, value in elements(facts, cell):
+                    found[True, path].append(value)
+            elif cell[0] == "{":
+                for path, value in leaves(parsed(cell)):
+                    found[False, path].append(value)
+        return dict(found)
 
     async def labels(self, table: Table, column: str) -> list[str]:
         """All values of a column that has few, such as the type of a polymorphic key."""
@@ -133,6 +143,11 @@ class Evidence:
         )
 
 
+def _sample(table: Table, names: list[str]) -> str:
+    cells = ", ".join(f"left({identifier(name)}::text, {_CELL})" for name in names)
+    return f"SELECT {cells} FROM {table.sql} LIMIT {ROWS}"
+
+
 def _readable(column: Column) -> bool:
     kinds = (*TEXT, *JSON, *INTEGER, "uuid", "bool", "hstore")
     return column.is_enum or (column.element or column.type) in kinds
@@ -146,14 +161,15 @@ def parsed(cell: str) -> object:
         return None
 
 
-def leaves(document: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+def leaves(document: object, path: tuple[str, ...] = ()) -> list[tuple[tuple[str, ...], str]]:
     """Each string or integer in nested objects, with its path of keys."""
-    if isinstance(document, dict) and len(path) < _DEPTH:
-        for key, value in document.items():
-            if _KEY.fullmatch(key):
-                yield from leaves(value, (*path, key))
-    elif isinstance(document, str | int) and not isinstance(document, bool):
-        yield path, str(document)
+    if not isinstance(document, dict):
+        return [(path, str(document))] if type(document) in (str, int) else []
+    found = []
+    for key, value in document.items() if len(path) < _DEPTH else ():
+        if _is_key(key):
+            found += leaves(value, (*path, key))
+    return found
 
 
 def elements(column: Column, cell: str) -> list[tuple[tuple[str, ...], str]]:

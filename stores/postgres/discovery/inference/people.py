@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import asyncpg
@@ -16,9 +17,6 @@ from delenda.stores.postgres.discovery.inference.evidence import (
     INTEGER,
     TEXT,
     Evidence,
-    elements,
-    leaves,
-    parsed,
 )
 from delenda.stores.postgres.schema.catalog import Table
 from delenda.stores.postgres.schema.id_types import type_of
@@ -40,10 +38,15 @@ class Person:
     id: str
     names: list[str] = field(repr=False)
 
+    @cached_property
+    def spellings(self) -> set[str]:
+        """Their names, together and apart, in folded case."""
+        return {name.casefold() for name in (" ".join(self.names), *self.names)}
+
     def is_named_in(self, cell: str) -> bool:
         """Whether a text holds their full name."""
-        whole = (" ".join(self.names), *self.names)
-        return any(" " in name.strip() and name.casefold() in cell.casefold() for name in whole)
+        folded = cell.casefold() if " " in cell else ""
+        return any(name in folded and " " in name.strip() for name in self.spellings)
 
 
 class Addresses(NamedTuple):
@@ -64,6 +67,8 @@ class People:
     others: list[Table]
     """Tables that seem to hold another kind of people."""
     addresses: list[Addresses] = field(default_factory=list)
+    naming: set[str] = field(default_factory=set, repr=False)
+    """The sampled cells that may name one of them. All others need no closer look."""
     found: dict[tuple[str | None, str], Person] = field(default_factory=dict, repr=False)
     """The people that the sample names: by an identifier's name, or None for the ID, and value."""
 
@@ -78,9 +83,15 @@ class People:
     def who(self, value: str, identifier: str | None = None) -> Person | None:
         return self.found.get((identifier, value.lower() if identifier == "email" else value))
 
+    def among(self, values: Iterable[str], identifier: str | None = None) -> list[str]:
+        """Those of the values that are someone's ID, or that identifier."""
+        if identifier == "email":
+            return [value for value in values if ("email", value.lower()) in self.found]
+        return [value for value in values if (identifier, value) in self.found]
+
     def named_in(self, cell: str) -> Iterator[Person]:
         """Those whose address a text holds, or an ID or username that cannot be there by chance."""
-        for value in _pieces(cell) if cell else ():
+        for value in _pieces(cell) if cell in self.naming else ():
             for name in (None, "email" if "@" in value else "username", "phone", URL):
                 if (person := self.who(value, name)) and Token.of(value, name or "").distinctive:
                     yield person
@@ -109,29 +120,30 @@ async def found_in(evidence: Evidence, table: Table, column: str, values: Collec
 
 def holds_emails(evidence: Evidence, table: Table, column: str) -> bool:
     values = evidence.values(table.oid, column)
-    return 2 * sum(bool(EMAIL.fullmatch(value)) for value in values) > len(values)
+    return 2 * sum(bool(EMAIL.fullmatch(value)) for value in values if "@" in value) > len(values)
 
 
 def _pieces(cell: str) -> list[str]:
     """The parts of a cell that could be someone's ID or identifier."""
-    found = [cell, *(EMAIL.findall(cell) if "@" in cell else ())]
+    found = [cell] if len(cell) <= _LONGEST_VALUE and " " not in cell else []
+    if "@" in cell:
+        found += EMAIL.findall(cell)
     if cell[0] in "[{":
         found += _LONG_STRING.findall(cell)
     if cell.count("-") >= 4:
         found += UUID.findall(cell)
-    return [piece for piece in found if len(piece) <= _LONGEST_VALUE and " " not in piece]
+    return found
 
 
 async def look_up(evidence: Evidence, people: People) -> None:
     """Find the people whom the sample names, by their table's indexes."""
     values: set[str] = set()
+    pieces: dict[str, list[str]] = {}
     for table in evidence.tables:
-        for name, facts in table.columns.items():
-            for cell in evidence.values(table.oid, name):
-                values.update(_pieces(cell))
-                if cell[0] in "[{":
-                    inside = [*leaves(parsed(cell)), *elements(facts, cell)]
-                    values.update(value for _, value in inside)
+        for name in table.columns:
+            pieces |= {cell: _pieces(cell) for cell in evidence.values(table.oid, name)}
+            values.update(*evidence.nested(table.oid, name).values())
+    values.update(*pieces.values())
     values = {v for v in values if len(v) <= _LONGEST_VALUE and " " not in v and v.isprintable()}
     emails = {each for value in values if "@" in value for each in (value, value.lower())}
     owners: list[asyncpg.Record] = []
@@ -156,6 +168,8 @@ async def look_up(evidence: Evidence, people: People) -> None:
     for id_, email in owners:
         if owner := people.who(id_):
             people.found["email", email.lower()] = owner
+    known = {value.lower() for _, value in people.found}
+    people.naming = {c for c, own in pieces.items() if not known.isdisjoint(map(str.lower, own))}
 
 
 async def rows_with(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from delenda.model.errors import InvalidInput
@@ -35,7 +35,11 @@ async def find_people(
     evidence: Evidence, tables: Collection[Table], chosen: str | None
 ) -> People | None:
     """Raises InvalidInput, with the question, where the database does not show who they are."""
-    points = {t.oid: _points(evidence, t) for t in tables if identity(evidence, t)}
+    keyed: dict[int, list[str]] = defaultdict(list)
+    for other in evidence.tables:
+        for key in other.references:
+            keyed[key.parent] += key.on if key.parent != other.oid else ()
+    points = {t.oid: _points(evidence, t, keyed[t.oid]) for t in tables if identity(evidence, t)}
     ranked = sorted((t for t in tables if t.oid in points), key=lambda t: -points[t.oid])
     likely = [table for table in ranked if points[table.oid] >= _ENOUGH_POINTS]
     if chosen:
@@ -76,17 +80,12 @@ def _rivals(evidence: Evidence, table: Table, best: Table, points: Mapping[int, 
     )
 
 
-def _points(evidence: Evidence, table: Table) -> float:
-    """How much the table looks like the one with a row for each of the application's users."""
+def _points(evidence: Evidence, table: Table, keyed: list[str]) -> float:
+    """How much it looks like the users' table. `keyed` are the columns of the keys to it."""
     name, columns = words.noun(table.name), table.columns
     nouns = [name] if words.ends_in(name, _PUBLIC) else []
     referring = Counter(
-        words.role_of(own, nouns)
-        for other in evidence.tables
-        for key in other.references
-        if key.parent == table.oid and other is not table
-        for own in key.on
-        if words.surely_a_person(own, nouns)
+        words.role_of(own, nouns) for own in keyed if words.surely_a_person(own, nouns)
     )
     is_users = name.endswith(("user", "useraccount", "userprofile", "userentity"))
     signs = (

@@ -19,9 +19,6 @@ from delenda.stores.postgres.discovery.inference.evidence import (
     JSON,
     TEXT,
     Evidence,
-    elements,
-    leaves,
-    parsed,
 )
 from delenda.stores.postgres.discovery.inference.people import URL, People, holds_emails, identity
 from delenda.stores.postgres.discovery.inference.references import Links, Reference, comparable
@@ -212,7 +209,7 @@ class References:
             or (plain(name) == "uid" and table.columns[name].type in TEXT)
         )
         values = [v for v in self._evidence.values(table.oid, name) if not _is_nobody(v)]
-        ids = [value for value in values if people.who(value)]
+        ids = people.among(values)
         if (held := self._identifier_in(table, name, values)) and not ids:
             role = self._role_of_url(name) if held == URL else self._role_of_address(name)
             yield self._person(table, place.model_copy(update={"identifier": held}), role)
@@ -239,14 +236,14 @@ class References:
             by_name
             or (token and not values)
             or holds_emails(self._evidence, table, name)
-            or any(people.who(value, "email") for value in values)
+            or people.among(values, "email")
         ):
             return "email"
-        if any(people.who(value, URL) for value in values):
+        if people.among(values, URL):
             return URL
         named = words.ends_in(name, words.USERNAME) or words.surely_a_person(name, self._nouns)
-        usernames = sum(people.who(value, "username") is not None for value in values)
-        return "username" if named and 2 * usernames > len(values) else None
+        most = named and 2 * len(people.among(values, "username")) > len(values)
+        return "username" if most else None
 
     def _refutation(
         self,
@@ -294,18 +291,16 @@ class References:
     def _inside(self, table: Table, name: str) -> Iterator[Reference]:
         """IDs in a list, or under a JSON key that is named as a person's."""
         column, people = table.columns[name], self._people
-        found: dict[tuple[bool, tuple[str, ...]], list[str]] = defaultdict(list)
+        found: dict[tuple[bool, tuple[str, ...]], list[str]] = {}
         if column.element in (*TEXT, *INTEGER, "uuid") or plain(name).endswith("ids"):
             found[True, ()] = []
-        for cell in self._evidence.values(table.oid, name):
-            for path, value in elements(column, cell):
-                found[True, path].append(value)
-            for path, value in leaves(parsed(cell) if column.type in JSON else None):
-                found[False, path].append(value)
+        found |= self._evidence.nested(table.oid, name)
         for (each, path), values in found.items():
             label = "_".join(path[-2:] if path[-1:] == ("id",) else path[-1:]) or name
             label = label if path or words.names_an_id(label) else f"{words.singular(label)}_id"
             named = words.surely_a_person(label, self._nouns) and not self._is_other(table, label)
+            if people and not (named or each):
+                continue
             role = words.role_of(label, self._nouns)
             values = [value for value in values if not _is_nobody(value)]
             place = ColumnPath.model_validate(
@@ -315,13 +310,13 @@ class References:
                 if not each and len(path) == 1 and plain(label) in clues.SURELY_USER:
                     yield self._person(table, place, role)
                 continue
-            ids = [value for value in values if people.who(value)]
+            ids = people.among(values)
             long = any(map(_is_long, ids))
             fits = (column.element in INTEGER) == people.numbered or not column.element
             likely = 2 * len(ids) > len(values) or (fits and not values and words.names_an_id(name))
             if role is not Role.FOREIGN and ((named and (likely or long)) or (each and long)):
                 yield self._person(table, place, Role.INVOLVED if each else role)
-            elif each and any(people.who(value, "email") for value in values):
+            elif each and people.among(values, "email"):
                 yield self._person(
                     table, place.model_copy(update={"identifier": "email"}), Role.INVOLVED
                 )

@@ -61,7 +61,8 @@ class Quotes:
             return any(
                 not owner or person.id != row.get(owner.column)
                 for row in self._evidence.rows[table.oid]
-                for person in people.named_in(row.get(name, ""))
+                if row.get(name) in people.naming
+                for person in people.named_in(row[name])
             )
 
         texts = [name for name in table.columns if name not in keys and can_redact(table, name)]

@@ -179,6 +179,7 @@ def names_an_id(column: str) -> bool:
     return bool(_ID_ENDING.search(plain(column)))
 
 
+@cache
 def ends_in(name: str, words: str) -> bool:
     """Whether the name's last words, joined, are one of these. `zip` does not end in `ip`."""
     known = words.split()
@@ -196,6 +197,7 @@ def _parts(name: str) -> list[str]:
     return [part.lower() for part in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
+@cache
 def is_one_of(name: str, words: str) -> bool:
     return plain(name) in words.split()
 
