@@ -170,6 +170,7 @@ async def test_what_no_rule_can_tell_apart_is_a_question_even_with_no_such_row(h
         CREATE TABLE sheet_shares (sheet_id int NOT NULL REFERENCES sheets, email text, role text);
         CREATE TABLE sheet_cells (id int PRIMARY KEY, sheet_id int NOT NULL REFERENCES sheets,
             created_by int REFERENCES users, copy_of int REFERENCES sheet_cells, formula text);
+        CREATE TABLE sheet_scans (sheet_id int REFERENCES sheets, creator_email text, n int);
         CREATE TABLE maps (id int PRIMARY KEY, user_id int NOT NULL);
         CREATE TABLE map_members (map_id int NOT NULL, user_id int NOT NULL);
         CREATE TABLE moderations (user_id int REFERENCES users, reason text)
@@ -177,6 +178,7 @@ async def test_what_no_rule_can_tell_apart_is_a_question_even_with_no_such_row(h
     assert asked_about(await write_starter(app.url, "")) == {
         "sheet_shares",
         "sheet_cells",
+        "sheet_scans",
         "map_members",
         "moderations",
     }

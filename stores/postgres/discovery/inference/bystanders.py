@@ -18,7 +18,7 @@ from delenda.stores.postgres.discovery.inference.claims import LOGS, Claims
 from delenda.stores.postgres.discovery.inference.parts import Owned, Parts
 from delenda.stores.postgres.discovery.inference.person_references import References
 from delenda.stores.postgres.discovery.inference.references import Reference
-from delenda.stores.postgres.discovery.inference.vocabulary import Kind
+from delenda.stores.postgres.discovery.inference.vocabulary import Kind, Role
 
 _PASSING = (*LOGS, Kind.NOTICE, Kind.TRANSIENT)
 """Applications expect these to outlive the rows that they name."""
@@ -34,7 +34,17 @@ class Bystanders:
             return []
         if self._claims.is_moderation(owned.table) or owned.ways[0].is_owner:
             return [way for way in owned.ways if way.is_owner and way.is_scalar]
-        return self._parts.makers(owned.table, besides=owned.ways)
+        table = owned.table
+        if self._claims.kind(table) in LOGS or self._claims.is_junction(table):
+            return []
+        persons = [
+            e for e in self._references.persons(table) if e.is_scalar and e not in owned.ways
+        ]
+        return [e for e in self._parts.makers(table) if e in persons] or [
+            each
+            for each in persons
+            if each.role in (Role.AUTHOR, Role.CREATOR) or words.may_be_the_maker(each.column)
+        ]
 
     def can_spare(self, owned: Owned) -> bool:
         """Whether `shared = "keep"` would keep others' parts, and no more than those."""

@@ -94,7 +94,9 @@ class Claims:
     def is_moderation(self, table: Table) -> bool:
         """Whether its rows record what a moderator did, and are none of their own settings."""
         kinds = (Kind.OTHER, Kind.UTTERANCE, *LOGS)
-        own = words.noun(table.name).endswith(tuple(words.BULK.split()))
+        own = words.noun(table.name).endswith(tuple(words.BULK.split())) or any(
+            each.role is Role.OWNER for each in self._references.persons(table)
+        )
         return words.is_moderation(table.name) and self.kind(table) in kinds and not own
 
     def is_junction(self, table: Table, besides: Collection[str] = ()) -> bool:

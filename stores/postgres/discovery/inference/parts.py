@@ -126,7 +126,7 @@ class Parts:
             and ((named and kind is Kind.OTHER) or kind in (Kind.INVITATION, Kind.MEMBERSHIP))
         )
 
-    def makers(self, table: Table, besides: Collection[Reference] = ()) -> list[Reference]:
+    def makers(self, table: Table) -> list[Reference]:
         """The people whose work a row may be. A log's entry or a bare link is nobody's."""
         if words.kind_of(table.name) in LOGS or self._claims.is_junction(table):
             return []
@@ -134,7 +134,6 @@ class Parts:
             each
             for each in self._references.persons(table)
             if each.is_scalar and not each.identifier and each.role is not Role.INVOLVED
-            if each not in besides
         ]
 
     async def _whole(self, table: Table, only_by_name: bool) -> Reference | None:

@@ -148,6 +148,9 @@ CIRCUMSTANCE = "ip ipaddress ipaddr remoteaddr remoteaddress useragent"
 PERSONAL_NUMBER = f"""birthday birthdate dateofbirth dob born birthyear latitude longitude lat lng
     lon ssn salary gender sex zip zipcode postcode postalcode {PHONE}"""
 
+_LATER_ACTS = """updated modified edited changed deleted removed archived approved reviewed rejected
+    verified assigned closed resolved completed cancelled canceled revoked locked published invited
+    hidden pinned seen read"""
 _SANCTIONS = "ban warning suspension sanction infraction"
 _MODERATORS_ACTS = """action activity log event history note comment decision add remove delete ban
     lock hide feature transfer purge"""
@@ -253,6 +256,12 @@ def _role(word: str) -> Role | None:
     return _ROLES.get(word) or (
         Role.INVOLVED if _BY.search(word) else _longest_ending(word, _ROLES)
     )
+
+
+def may_be_the_maker(column: str) -> bool:
+    """Whether it says who did something, as `taken_by` does, that is no known later act."""
+    word = stem(column).removesuffix("user")
+    return word.endswith("by") and not word[:-2].endswith(tuple(_LATER_ACTS.split()))
 
 
 def surely_a_person(column: str, people: Collection[str]) -> bool:

@@ -4,7 +4,7 @@ CREATE TABLE albums (id int PRIMARY KEY, owner_id int NOT NULL REFERENCES users,
 CREATE TABLE album_members (album_id int NOT NULL REFERENCES albums, user_id int REFERENCES users);
 CREATE TABLE album_invitations (album_id int NOT NULL REFERENCES albums, email text, token text);
 CREATE TABLE prints (album_id int NOT NULL REFERENCES albums ON DELETE CASCADE, created_by int REFERENCES users, caption text);
-CREATE TABLE stickers (album_id int REFERENCES albums ON DELETE CASCADE, created_by int NOT NULL REFERENCES users, caption text);
+CREATE TABLE stickers (album_id int REFERENCES albums ON DELETE CASCADE, pasted_by int NOT NULL REFERENCES users, caption text);
 CREATE TABLE chats (id int PRIMARY KEY, user_id int NOT NULL, title text);
 CREATE TABLE messages (chat_id int NOT NULL, user_id int, content text);
 CREATE TABLE recipes (id int PRIMARY KEY, user_id int NOT NULL, name text);
