@@ -113,7 +113,7 @@ async def test_outage_shows_in_one_look_and_one_click_ends_it(
 
 
 async def test_request_is_found_and_steered_and_markup_stays_text(console, page):
-    system, client, user = console.system, console.system.client, f"zq7{MARKUP}"
+    system, client, user = console.system, console.system.client, f"zq7.{MARKUP}"
     await system.configure(
         '[api]\ntemporal_ui_url = "http://127.0.0.1:8233"\n'
         f"[stores.crm]\nkind = 'manual'\ninstructions = '{MARKUP}'"
@@ -133,7 +133,7 @@ async def test_request_is_found_and_steered_and_markup_stays_text(console, page)
     assert await search(page, "..") == [".."]
     assert await search(page, user) == [MARKUP]
     await expect(page.get_by_label("Operation ID, user ID")).to_have_value(user)
-    assert not [url for url in page.asked if "zq7" in url]
+    assert not [url for url in page.asked if "zq7." in url]
     await stays_text(2)
 
     await follow(page, MARKUP)

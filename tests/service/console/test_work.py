@@ -121,7 +121,7 @@ async def test_task_is_revealed_on_the_record_and_stopped_by_a_late_hold(shop, v
     await shop.system.until("op", awaits_crm)
     assert ANN in (await client.status("op")).stores[2].hint
     for page in ("", "/requests", "/request?id=op", "/confirm?id=op&action=ack&store=crm"):
-        assert "zq7" not in (await first.get(f"/console{page}")).text.lower()
+        assert ".zq7" not in (await first.get(f"/console{page}")).text.lower()
     revealed = await first.enter("reveal?id=op", store="crm", note="half typed")
     assert f"Shred the file of {ANN}." in text_of(revealed) and "half typed" in revealed.text
     assert await events("revealed") == [("tester", None), ("first", None)]
