@@ -54,7 +54,7 @@ class PostgresDirectory:
             rows = await connection.fetch(tables[self._person.table].select("1"), *wanted)
             exists = {n for n, _ in rows}
             for name, table, column in self._person.columns:
-                value = tables[table].reader(column).text("r")
+                value = tables[table].own_value(column)
                 for n, text in await connection.fetch(tables[table].select(value), *wanted):
                     found[n - 1].update(_spellings(name, text))
         return [own if own or n in exists else None for n, own in enumerate(found, 1)]
@@ -101,6 +101,14 @@ class _OwnedRows:
             hint = f"{table.relation}.{name} is of type {column.type}, so it holds no identifier"
             raise StoreBlocked(Code.TYPE_UNSUPPORTED, f"{hint}; correct person.identifiers")
         return Reader(name, column, type_)
+
+    def own_value(self, column: str) -> str:
+        """Build the column's text, or NULL where that is what an earlier purge put in its place."""
+        value = self.reader(column).text("r")
+        for replacement in self.bound.replacements:
+            if replacement.name == column:
+                return f"CASE WHEN NOT {replacement.is_written('r')} THEN {value} END"
+        return value
 
     def select(self, value: str) -> str:
         """Build the query for a value of each row of the users in $1, whose tenants are in $2.

@@ -135,3 +135,13 @@ async def test_a_draft_is_previewed_with_a_search_and_changes_nothing(db, idle_s
     assert result.code == 0, result.err
     assert {trace["verdict"] for trace in result.json["stores"][1]["traces"]} == {"possible"}
     assert await db.fetchval("SELECT count(*) FROM jobs WHERE arguments ? 'p1@example.test'") == 1
+
+
+@pytest.mark.parametrize("stand_in", ["{unique}@deleted.invalid", "gone@deleted.invalid"])
+async def test_what_anonymised_an_account_is_not_taken_for_its_address(system, db, stand_in):
+    rule = f'tables.users.set = {{ email = "{stand_in}", name = "" }}'
+    await system.configure(toml(system.url, rule))
+    for user in "223":
+        assert (await system.delete(Target.for_user(user))).state == "completed"
+    emails = "SELECT array_agg(id ORDER BY id) FROM users WHERE email LIKE '%@example.test'"
+    assert await db.fetchval(emails) == [1, 4, 5]
