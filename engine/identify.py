@@ -46,7 +46,7 @@ async def identify(batch: RequestBatch, requests: Sequence[Request]) -> set[tupl
     people = [
         request
         for request in requests
-        if batch.targets[request].is_person and not (request.reopened_at or _has_none(request))
+        if batch.targets[request].is_person and not (request.undecided or _has_none(request))
     ]
     failed = await recovery.find_restored(batch, people)
     unhindered = set(people) - {request for request, _ in failed}

@@ -175,9 +175,9 @@ async def completed_and_still_fenced(connection: Connection, path: str) -> list[
     return await _load(connection, "completed_and_still_fenced", path)
 
 
-async def still_fencing(connection: Connection, path: str) -> list[Request]:
-    """Those whose target overlaps the path, and that are open or keep their fence."""
-    return await _load(connection, "still_fencing", path)
+async def still_fencing(connection: Connection, like: Request) -> list[Request]:
+    """Those that overlap its target and keep their fence, or are open and share an identifier."""
+    return await _load(connection, "still_fencing", like.path, like.identifier_keys)
 
 
 async def latest(connection: Connection, limit: int) -> list[Request]:

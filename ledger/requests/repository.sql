@@ -27,8 +27,11 @@ WHERE batch_id = ANY ($1::uuid[]) AND sweep_at IS NOT NULL
 WHERE path = $1 AND state = 'completed' AND reopened_at IS NULL
 
 -- name: still_fencing
-WHERE delenda.overlap(path, $1) AND state <> 'cancelled'
-  AND (state <> 'completed' OR reopened_at IS NULL)
+WHERE state <> 'cancelled' AND (state <> 'completed' OR reopened_at IS NULL) AND (
+    delenda.overlap(path, $1)
+    OR state <> 'completed'
+        AND delenda.share_identifier(path, identifier_keys, $1, $2, path ^@ '*' OR $1 ^@ '*')
+)
 ORDER BY number
 
 -- name: latest_completed

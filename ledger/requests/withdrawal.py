@@ -46,7 +46,7 @@ async def withdraw(
                 completion.SQL["store_receipts"], [request.id], [request.run], [signed]
             )
             await repository.save(connection, keys, [request])
-        return request, await repository.still_fencing(connection, request.path)
+        return request, await repository.still_fencing(connection, request)
 
 
 def _receipt(request: Request, decision: Decision, earlier: list[str]) -> Receipt:

@@ -1,5 +1,7 @@
 """An address can sign up again, and no recheck or replay may take the later account's data."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from delenda import Target, verify_receipt
@@ -155,3 +157,31 @@ async def test_ledger_that_went_back_to_mid_purge_spares_a_later_account(
         await shop.client.retry("op")
         assert (await shop.client.wait("op", 60)).blocked.code == "IDENTIFIER_SHARED"
         assert (redis.dbsize(), await shop.letters(ANN)) == (1, ["new"])
+
+
+@pytest.mark.parametrize("signs_up_again", [False, True])
+async def test_allowed_replay_of_a_reopened_user_goes_by_their_address(
+    shop, back_up, signs_up_again
+):
+    restore = await back_up(shop.url)
+    await shop.system.delete(Target.for_user("1"), operation_id="ann", reopen=True)
+    await shop.system.until("ann", lambda status: not status.lifting)
+    await restore()
+    if signs_up_again:
+        await shop.sign_up(ANN)
+    assert (await shop.client.replay()).undecided == ["ann"]
+    await shop.client.decide_replay("ann", delete=True)
+    await shop.system.until("ann", lambda s: s.state == "completed" and not s.lifting)
+    assert 1 not in await shop.users()
+    assert await shop.letters(BOB) == ["old"]
+    assert await shop.letters(ANN) == (["new", "old", "old"] if signs_up_again else [])
+    await shop.sign_up(ANN)
+
+
+async def test_withdrawal_names_an_open_request_for_the_same_address(shop):
+    await shop.system.delete(by_email(ANN), operation_id="ann")
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    await shop.client.delete(by_email(ANN), operation_id="guest", not_before=tomorrow)
+    await shop.client.delete(by_email(BOB), operation_id="bob", not_before=tomorrow)
+    await shop.system.until("guest", "draining")
+    assert (await shop.client.withdraw("ann", reason="mistake")).still_fenced_by == ["guest"]
