@@ -8,25 +8,25 @@
 )
 
 -- name: open_ties
--- `covers` is too slow for every pair, so joins on equality find the pairs that it could hold for.
-WITH h AS MATERIALIZED (
-    SELECT id, path, identifier_keys, split_part(path, '/', 2) AS person
+-- `covers` is too slow for every pair, so it is tried on those with a mark in common: a person, an
+-- identifier, a held tenant, or `all` for a whole tenant's request. They are grouped, not joined:
+-- just after an import the planner expects one open request, and would compare each with each hold.
+WITH marked (mark, hold, request) AS (
+    SELECT unnest(identifier_keys || CASE split_part(path, '/', 2)
+        WHEN '' THEN ARRAY['all', '*', split_part(path, '/', 1)]
+        ELSE ARRAY['all', split_part(path, '/', 2)] END), id, NULL::uuid
     FROM delenda.holds WHERE released_at IS NULL
-), r AS MATERIALIZED (
-    SELECT id, path, identifier_keys, split_part(path, '/', 2) AS person FROM delenda.requests
-    WHERE sweep_at IS NOT NULL AND state NOT IN ('completed', 'cancelled')
-), pairs (hold, request) AS (
-    SELECT h.id, r.id FROM h JOIN r USING (person)
-    UNION
-    SELECT h.id, r.id FROM h JOIN r ON split_part(h.path, '/', 1) = split_part(r.path, '/', 1)
-    WHERE h.person = ''
-    UNION
-    SELECT h.id, r.id FROM h, r WHERE r.person = ''
-    UNION
-    SELECT h.id, r.id FROM h, r WHERE h.person = '' AND r.path ^@ '*'
-    UNION
-    SELECT h.id, r.id FROM h, unnest(h.identifier_keys) AS one, r, unnest(r.identifier_keys) AS other
-    WHERE one = other
+    UNION ALL
+    SELECT unnest(identifier_keys || ARRAY[
+        split_part(path, '/', 1), coalesce(nullif(split_part(path, '/', 2), ''), 'all')
+    ]), NULL, id
+    FROM delenda.requests WHERE sweep_at IS NOT NULL AND state NOT IN ('completed', 'cancelled')
+), met AS (
+    SELECT array_remove(array_agg(hold), NULL) AS holds,
+           array_remove(array_agg(request), NULL) AS requests
+    FROM marked GROUP BY mark HAVING count(hold) > 0 AND count(request) > 0
+), pairs AS (
+    SELECT DISTINCT hold, request FROM met, unnest(holds) AS hold, unnest(requests) AS request
 )
 SELECT h.id AS hold, r.operation_id, r.purge_started_at IS NOT NULL AS too_late,
        count(*) OVER (PARTITION BY r.id) = 1 AS alone
