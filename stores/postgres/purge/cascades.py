@@ -290,7 +290,8 @@ class Cascades:
             remedy = f"change the key, map {name} as narrowly as the target, or set allow_cascade"
         else:
             trouble = "are not the target's"
-            remedy = f"allow_cascade = true on {name} lets them go. Otherwise {remedy}"
+            loss = f"allow_cascade = true on {name} would {verb} them, whoever owns them"
+            remedy = f"{loss}. Otherwise {remedy}"
         return StoreBlocked(
             Code.CASCADE_FORBIDDEN,
             f"the foreign key {key.name} would {verb} rows of {name} that {trouble} "
