@@ -173,7 +173,12 @@ async def test_what_no_rule_can_tell_apart_is_a_question_even_with_no_such_row(h
         CREATE TABLE sheet_scans (sheet_id int REFERENCES sheets, creator_email text, n int);
         CREATE TABLE maps (id int PRIMARY KEY, user_id int NOT NULL);
         CREATE TABLE map_members (map_id int NOT NULL, user_id int NOT NULL);
-        CREATE TABLE moderations (user_id int REFERENCES users, reason text)
+        CREATE TABLE moderations (user_id int REFERENCES users, reason text);
+        CREATE TABLE ip_bans (user_id int REFERENCES users, ip text);
+        CREATE TABLE rooms (id int PRIMARY KEY);
+        CREATE TABLE moderation_logs (user_id int, room_id int REFERENCES rooms, flagged_text text);
+        CREATE TABLE claims (id int PRIMARY KEY, user_id int NOT NULL);
+        CREATE TABLE claim_forms (claim_id int NOT NULL, scanned_by int, iban text)
     """)
     assert asked_about(await write_starter(app.url, "")) == {
         "sheet_shares",
@@ -181,7 +186,26 @@ async def test_what_no_rule_can_tell_apart_is_a_question_even_with_no_such_row(h
         "sheet_scans",
         "map_members",
         "moderations",
+        "ip_bans",
+        "moderation_logs",
+        "claim_forms",
     }
+
+
+async def test_a_chat_with_a_machine_is_deleted_and_a_prefix_hides_no_key(host):
+    app = await host("""
+        CREATE TABLE shop_users (id int PRIMARY KEY, email text, bill_address_id int);
+        CREATE TABLE shop_addresses (id int PRIMARY KEY, street text);
+        CREATE TABLE shop_flags (item_type text, item_id int);
+        CREATE TABLE chats (id int PRIMARY KEY, user_id int NOT NULL);
+        CREATE TABLE messages (chat_id int NOT NULL, user_id int NOT NULL, role text);
+        INSERT INTO shop_users VALUES (1, 'ann@example.test'); INSERT INTO chats VALUES (1, 1);
+        INSERT INTO messages VALUES (1, 1, 'user'), (1, 1, 'assistant')
+    """)
+    tables = tables_of((await write_starter(app.url, "")).text)
+    assert tables["chats"] == {"user": "user_id", "thread": "id"}
+    assert tables["shop_addresses"]["via"]["on"] == {"id": "bill_address_id"}
+    assert {"ShopUser", "Shop::User"} < set(tables["shop_flags"]["where"]["item_type"])
 
 
 async def test_a_log_that_would_keep_a_short_username_or_their_words_is_a_question(host):

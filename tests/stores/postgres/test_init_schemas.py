@@ -66,6 +66,8 @@ def schema(name):
         "albums",
         "moderation",
         "tracker",
+        "everyday",
+        "workspaces",
     ],
 )
 async def test_the_person_goes_and_everyone_else_stays(host, erase, name):
@@ -96,6 +98,24 @@ async def test_others_rows_are_spared_although_the_sample_had_none(host, erase, 
         SELECT recipe_id FROM servings WHERE recipe_id NOT IN (SELECT id FROM recipes) UNION ALL
         SELECT drawing_id FROM tracings WHERE drawing_id IS NOT NULL"""
     assert await app.values(dangling) == []
+
+
+async def test_the_only_member_of_an_organisation_waits_for_an_answer(host, system):
+    app = await host("""
+        CREATE TABLE users (id int PRIMARY KEY, email text);
+        CREATE TABLE teams (id int PRIMARY KEY, name text);
+        CREATE TABLE members (team_id int REFERENCES teams, user_id int, role text);
+        CREATE TABLE contacts (team_id int NOT NULL REFERENCES teams, name text);
+        INSERT INTO users VALUES (1), (2), (3); INSERT INTO teams VALUES (1), (2), (3);
+        INSERT INTO members VALUES (1, 1, 'owner'), (2, 2, 'owner'), (2, 1, 'owner');
+        INSERT INTO members VALUES (3, 3, 'guest');
+        INSERT INTO contacts VALUES (1, 'a customer'), (2, 'another')
+    """)
+    await system.configure((await write_starter(app.url, app.url)).text)
+    assert "its only member" in (await system.delete(Target.for_user("1"))).blocked.hint
+    for user in "23":
+        assert (await system.delete(Target.for_user(user))).state == "completed"
+    assert await app.values("SELECT count(*) FROM contacts") == [2]
 
 
 async def test_supabase_auth_can_still_read_the_account_and_files_are_not_orphaned(

@@ -8,6 +8,7 @@ references          every way in which a row points to another row
 person_references   which of those lead to a person, and in what role
 tenancy             whether rules name a tenant, and by which column
 claims              which reference, if any, makes a row a person's own
+workspaces          which organisations are one person's alone
 sharing             whether other people's rows hang from it, in the data
 parts               the tables that belong to such rows
 bystanders          which of those rows may be others', though the sample has none

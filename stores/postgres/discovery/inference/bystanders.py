@@ -6,6 +6,7 @@ wherever a table *can* name someone else, the rules themselves must spare that r
 - A part that names its maker goes with its whole only if that is the person, or nobody.
   `shared = "keep"` does this, with a second rule that makes the maker's row a pointer.
 - The foreign key then stops the whole's deletion. Where there is none, the whole is anonymised.
+- A machine's turns in a conversation can also be told from people's by their label.
 - Where no rule can tell the rows apart, `Questions` asks.
 """
 
@@ -37,6 +38,8 @@ class Bystanders:
         table = owned.table
         if self._claims.kind(table) in LOGS or self._claims.is_junction(table):
             return []
+        if all(map(self._parts.is_paperwork, owned.wholes)):
+            return []
         persons = [
             e for e in self._references.persons(table) if e.is_scalar and e not in owned.ways
         ]
@@ -54,7 +57,20 @@ class Bystanders:
         joined = all(e.on and e.parent and e.parent.oid in self._parts.owned for e in makers)
         waits = any(self._waits_for(owned, e) for e in self._references.to[owned.table.oid])
         idle = all(self.idle_action(owned, maker) is not None for maker in makers)
-        return bool(makers) and joined and idle and not (owned.stays or typed or waits)
+        # Whoever is in `scanned_by` may have done it for the person. If the whole stays, no foreign
+        # key would stop the request over such a row.
+        unnoticed = any(each.role in (Role.INVOLVED, Role.UNKNOWN) for each in makers) and any(
+            way.parent and self._parts.owned[way.parent.oid].stays for way in wholes
+        )
+        return bool(makers) and joined and idle and not (owned.stays or typed or waits or unnoticed)
+
+    def marks(self, owned: Owned) -> dict[str, object]:
+        """The `where` that leaves people's rows out of a whole's, if nothing else spares them."""
+        owner = owned.ways[0]
+        plain = owned.wholes and not any(way.where for way in owned.wholes)
+        if not (plain and owner.is_owner) or self.can_spare(owned):
+            return {}
+        return self._claims.machines(owned.table, all_without=owner.column)
 
     def idle_action(self, owned: Owned, maker: Reference) -> dict[str, object] | None:
         """What the rule that points to a maker may do, so that it adds nothing to the other rules.
@@ -93,4 +109,15 @@ class Bystanders:
             words.stem(link.column)
         )
         copy = table.oid in self._references.links.originals
-        return not (by_chance or copy or self._claims.kind(table) in _PASSING)
+        passing = self._claims.kind(table) in _PASSING
+        return not (by_chance or copy or passing or self._is_with_a_machine(link))
+
+    def _is_with_a_machine(self, link: Reference) -> bool:
+        """Whether the rows are turns in a conversation that nobody else has a way to join."""
+        whole, kind = link.parent, self._claims.kind
+        return bool(
+            whole
+            and kind(whole) is Kind.CONVERSATION
+            and self._claims.machines(link.table)
+            and all(kind(e.table) is not Kind.MEMBERSHIP for e in self._references.to[whole.oid])
+        )

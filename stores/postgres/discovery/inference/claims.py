@@ -6,6 +6,7 @@ mention costs nobody a row.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -17,7 +18,7 @@ from delenda.stores.postgres.discovery.inference.evidence import (
     leaves,
     parsed,
 )
-from delenda.stores.postgres.discovery.inference.people import URL, People, identity
+from delenda.stores.postgres.discovery.inference.people import URL, UUID, People, identity
 from delenda.stores.postgres.discovery.inference.person_references import References
 from delenda.stores.postgres.discovery.inference.references import Reference
 from delenda.stores.postgres.discovery.inference.vocabulary import Kind, Role
@@ -70,6 +71,8 @@ class Claims:
         titled = any(words.is_one_of(name, "name title") for name in table.columns)
         if words.noun(table.name).endswith("report") and not titled and self._gives_reason(table):
             return Kind.UTTERANCE
+        if kind is Kind.OTHER and has_user and self._joins_people(table):
+            return Kind.MEMBERSHIP
         if kind not in SHAREABLE or not has_user:
             return kind
         joined = (words.stem(e.column) for e in links if not e.role and e.parent is not table)
@@ -78,6 +81,16 @@ class Claims:
             return Kind.MEMBERSHIP
         people = self._people
         return Kind.OTHER if people and self.is_named_after(table, people.table) else kind
+
+    def _joins_people(self, table: Table) -> bool:
+        """Whether it is called after the two tables that it joins, as `team_user_rel` is."""
+        name = re.sub("(rel|relation|link|map|mapping|xref)$", "", words.noun(table.name))
+        person = words.noun(self._people.table.name) if self._people else "user"
+        return name != words.noun(table.name) and any(
+            name in (whole + person, person + whole)
+            for link in self._references.of[table.oid]
+            if link.parent and not link.role and (whole := words.noun(link.parent.name))
+        )
 
     def _gives_reason(self, table: Table) -> bool:
         return any(words.is_one_of(name, "reason details comment") for name in table.columns)
@@ -106,6 +119,36 @@ class Claims:
             keys |= {*each.on, *each.where}
         return not self._references.to[table.oid] and all(
             name in keys or column.type in _TIMES for name, column in table.columns.items()
+        )
+
+    def machines(self, table: Table, all_without: str | None = None) -> dict[str, object]:
+        """The `where` that selects a machine's turns in a conversation, if the table has such.
+
+        It must select every sampled row that has no value in the column `all_without`.
+        """
+        known, rows = words.MACHINES.split(), self._evidence.rows[table.oid]
+        unsigned = [row for row in rows if all_without and all_without not in row]
+        for name, column in table.columns.items():
+            if words.ends_in(name, "role type kind sender"):
+                labels = self._evidence.enum(table, name) or self._evidence.values(table.oid, name)
+                found = [label for label in labels if label.lower() in known]
+                complete = all(row.get(name) in found for row in unsigned)
+                if complete and any(label.lower() in known[:2] for label in found):
+                    unseen = known if column.type in TEXT else []
+                    return {name: list(dict.fromkeys([*found, *unseen]))}
+        return {}
+
+    def leads_to_a_copy(self, link: Reference, owner: Reference) -> bool:
+        """Whether a row has a twin in its table, such as a published one, filed under its key."""
+        table, evidence = link.table, self._evidence
+        if link.parent is not table or link.role:
+            return False
+        key, rows = link.on[link.column], evidence.rows[table.oid]
+        originals = {row[link.column]: row.get(key, "") for row in rows if link.column in row}
+        pairs = [(originals[row[key]], row) for row in rows if row.get(key) in originals]
+        return bool(pairs) and all(
+            UUID.fullmatch(original) and original in twin.get(owner.column, "")
+            for original, twin in pairs
         )
 
     def is_named_after(self, table: Table, parent: Table) -> bool:
@@ -150,9 +193,12 @@ class Claims:
         if subjects := [each for each in persons if each.role in (Role.SUBJECT, Role.COUNTERPART)]:
             return Claim(subjects)
         objects = any(not link.role for link in self._references.of[table.oid])
-        if len(users) == 1 and (len(persons) > 1 or words.is_sanction(table.name)):
+        punished = words.is_sanction(table.name) and not words.sanctions_things(table.name)
+        if len(users) == 1 and (len(persons) > 1 or punished):
             return Claim(users)
-        acts = self.kind(table) in LOGS and objects
+        # A text may be the user's own, which a filter caught.
+        quotes = any(words.ends_in(name, f"{words.BODY} input prompt") for name in table.columns)
+        acts = self.kind(table) in LOGS and objects and not quotes
         return Claim(unsure=[] if acts else users)
 
     def _names_a_guest(self, address: Reference, owner: Reference) -> bool:
@@ -216,7 +262,7 @@ class Claims:
                 "post"
             )
             return Claim([] if staff else [owner])
-        if self._is_a_piece_of_common_work(table):
+        if self._is_a_piece_of_common_work(table) or self._lists_its_members(table):
             return Claim()
         assigned = any(words.stem(each.column).startswith("assign") for each in persons)
         common = assigned or self._is_common(table)
@@ -232,12 +278,20 @@ class Claims:
             return Claim([owner] if owner.cascades else [])
         return Claim([owner])
 
+    def _lists_its_members(self, table: Table) -> bool:
+        """Whether it is, say, a group with `member_ids`, which is theirs as much as its maker's."""
+        return words.ends_in(words.noun(table.name), "group channel room") and any(
+            each.place and each.place.each and not each.place.key
+            for each in self._references.persons(table)
+        )
+
     def _is_a_piece_of_common_work(self, table: Table) -> bool:
         """Whether it is, say, a subtask or a task's file, in a project that has members."""
 
         def is_piece_of(whole: Table) -> bool:
             if self.kind(table) is Kind.FILE:
-                return self.is_named_after(table, whole)
+                # What is sent with a ticket that is in no project is the sender's.
+                return self.is_named_after(table, whole) and self._is_common(whole)
             return words.noun(table.name).endswith(f"sub{words.noun(whole.name)}")
 
         return any(
@@ -294,7 +348,9 @@ class Claims:
         """Whether each row lies in an organisation, or in a project that is no one person's."""
         if table.oid not in self._common:
             self._common[table.oid] = False
-            named = (name for name in table.columns if self._evidence.is_filled(table, name))
+            # A polymorphic owner is a person in some rows, and an organisation only in the rest.
+            either = {e.column for e in self._references.persons(table) if e.where and e.is_owner}
+            named = [c for c in table.columns.keys() - either if self._evidence.is_filled(table, c)]
             self._common[table.oid] = any(
                 words.names_an_id(name)
                 and words.kind_of(words.stem(name) or "-") is Kind.ORGANISATION
@@ -302,7 +358,7 @@ class Claims:
             ) or any(
                 link.parent
                 and not link.role
-                and self._evidence.is_filled(table, link.column)
+                and link.column in named
                 and self._holds_common_things(link.parent)
                 for link in self._references.of[table.oid]
             )

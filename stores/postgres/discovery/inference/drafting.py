@@ -54,9 +54,26 @@ class Drafter:
             accounts = self._ownership.owned[self._people.table.oid]
             section = self._draft.tables[str(accounts.table.relation)]
             section.also.append(self._block(accounts.ways[0], question))
+        # Such a rule would stop a whole tenant's deletion too.
+        for table in tables if self._people and not self._tenancy.words else ():
+            self._wait_for_workspace(table)
         self._give_tenants_their_parts(tables)
         self._draft.person = self._person()
         return self._draft
+
+    def _wait_for_workspace(self, table: Table) -> None:
+        """Block the request of whoever runs a workspace that no rule takes, and is alone in it."""
+        workspaces = self._ownership.workspaces
+        members = [] if self._owned(table) else workspaces.memberships(table)
+        # Where there are memberships, a key in the person's own row is only their default.
+        for member in sorted(members, key=lambda e: self._references.is_account(e.table))[:1]:
+            if self._owned(member.table) and (where := workspaces.in_charge(member)) is not None:
+                name = str(member.table.relation)
+                # These are the workspace's memberships, which a fellow member's points to.
+                rule: Values = {"via": {"table": name, "on": {member.column: member.column}}}
+                rule |= ({"where": where} if where else {}) | {"shared": "keep"}
+                rule["block"] = self._ask(self._questions.for_the_only_member(member))
+                self._draft.tables[name].also.append(RuleDraft(rule))
 
     def _ask(self, question: str) -> str:
         self._draft.questions.append(question)
@@ -155,6 +172,7 @@ class Drafter:
             self._may_be_kept(way.parent) for way in owned.ways[1:] if not way.role
         )
         rules += [each | ({"owns": True} if owns else {}) | action for each in further]
+        rules += [self._selector(way) | action for way in self._ownership.copies(owned)]
         # A rule takes the large objects of one column.
         objects = [name for name, column in owned.table.columns.items() if column.type == "oid"]
         rules = [
@@ -183,9 +201,11 @@ class Drafter:
         """One for each way, except that plain columns go together in one list."""
         marks = {"where": owned.where} if owned.where else {}
         spared = owned.wholes if self._ownership.bystanders.can_spare(owned) else []
+        machines = self._ownership.bystanders.marks(owned)
         selectors = [
             self._selector(way, joined=owned.shared)
             | marks
+            | ({"where": machines} if machines and way in owned.wholes else {})
             | ({"shared": "keep"} if way in spared else {})
             for way in owned.ways
         ]
@@ -230,7 +250,8 @@ class Drafter:
             if link.is_scalar and not self._references.is_required(link):
                 # The row's tie to the person is cut, and theirs to what goes unless it is shared.
                 ties = link in owned.ways and (link.role or not (parent and parent.stays))
-                holds = is_person and parent and parent.shared and not parent.stays
+                cut = owned.shared or (is_person and not (parent and parent.stays))
+                holds = parent and parent.shared and cut
                 columns += [link.column] if ties or holds else []
             elif link in owned.ways and link.is_scalar and not (parent and parent.stays):
                 columns.append(link.column)

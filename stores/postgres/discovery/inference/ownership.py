@@ -22,6 +22,7 @@ from delenda.stores.postgres.discovery.inference.parts import Owned, Parts
 from delenda.stores.postgres.discovery.inference.person_references import References
 from delenda.stores.postgres.discovery.inference.references import Reference
 from delenda.stores.postgres.discovery.inference.vocabulary import Kind, Role
+from delenda.stores.postgres.discovery.inference.workspaces import Workspaces
 from delenda.stores.postgres.schema.catalog import Table
 
 _ANSWERS = {Kind.UTTERANCE, Kind.NOTICE, Kind.TIE}
@@ -36,6 +37,7 @@ class Ownership:
         self._kind, self._parts = claims.kind, Parts(evidence, references, claims)
         self.tally, self.is_ever_alone = self._parts.tally, self._parts.is_ever_alone
         self.bystanders = Bystanders(references, claims, self._parts)
+        self.workspaces = Workspaces(evidence, references, claims)
         self.claims: dict[int, Claim] = {}
         self.shared: dict[int, list[Reference]] = {}
         """Containers, each with the references by which others' rows hang from it."""
@@ -46,12 +48,24 @@ class Ownership:
     def owned(self) -> dict[int, Owned]:
         return self._parts.owned
 
+    def copies(self, owned: Owned) -> list[Reference]:
+        """The ways to rows that copy the person's own, and name no user."""
+        return [
+            link.reversed()
+            for link in self._references.of[owned.table.oid]
+            if not owned.in_part and self._claims.leads_to_a_copy(link, owned.ways[0])
+        ]
+
     def is_way(self, link: Reference) -> bool:
         owned = self.owned.get(link.table.oid)
         return owned is not None and link in owned.ways
 
     async def settle(self, tables: Collection[Table]) -> Ownership:
         self.claims = {table.oid: await self._claims.of(table) for table in tables}
+        for table in tables:
+            if claim := self.workspaces.personal(table):
+                self.claims[table.oid] = claim
+                self.shared[table.oid] = self.workspaces.memberships(table)
         await self._settle_unsure(tables)
         while True:
             free = [table for table in tables if self._is_free(table)]
@@ -141,9 +155,11 @@ class Ownership:
             tally, kind = await self.tally(link), self._kind(link.table)
             child = self.owned.get(link.table.oid)
             answers = kind in _ANSWERS and self._kind(owned.table) not in _CONTAINERS
+            answers = answers and not self._claims.machines(owned.table)
             members = kind is Kind.MEMBERSHIP and owned.ways[0].role is Role.OWNER
             expected = child and child.ways[0].role and ((answers and not tally.same) or members)
-            if tally.other or (tally.nobody and not child) or (expected and not owned.where):
+            strangers = tally.nobody and (not child or self._parts.may_be_a_guests(link))
+            if tally.other or strangers or (expected and not owned.where):
                 found.append(link)
         return found
 
@@ -187,7 +203,9 @@ class Ownership:
         """Whether its rows are financial records, or those parts of one that it adds up."""
         table, money = owned.table, self._kind(owned.table) is Kind.MONEY
         # A cascade shows that the application itself would delete them.
-        if money and not owned.ways[0].cascades:
+        first = owned.ways[0]
+        of_workspace = first.parent and self._kind(first.parent) is Kind.ORGANISATION
+        if money and (of_workspace or not first.cascades):
             return True
         has_amount = any(
             column.type in _NUMBERS and words.has_any(name, words.AMOUNT)

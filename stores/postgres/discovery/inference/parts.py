@@ -159,12 +159,35 @@ class Parts:
         kinds = {self._claims.kind(table) for table in (way.table, way.parent) if table}
         return not (way.role or self.is_named_after(way)) and kinds == {Kind.OTHER}
 
+    def is_paperwork(self, link: Reference) -> bool:
+        """Whether the rows are, say, an order's shipments: about its buyer, whoever made them."""
+        claims, kind = self._claims, self._claims.kind(link.table)
+        wordless = kind in (Kind.OTHER, Kind.ADDRESS) and not claims.has_body(link.table)
+        return bool(
+            link.parent
+            and claims.kind(link.parent) is Kind.MONEY
+            and (wordless or kind is Kind.MONEY)
+            and self._references.is_required(link)
+        )
+
+    def may_be_a_guests(self, link: Reference) -> bool:
+        """Whether a row that names no user may be someone's answer, as a comment on a post is."""
+        claims, table = self._claims, link.table
+        return bool(
+            link.parent
+            and claims.kind(table) is Kind.UTTERANCE
+            and claims.has_body(table)
+            and not words.noun(table.name).endswith("message")
+            and claims.kind(link.parent) not in (Kind.CONVERSATION, Kind.TRANSIENT)
+            and not claims.machines(table)
+        )
+
     async def _is_part(self, link: Reference) -> bool:
         table, parent = link.table, self.owned.get(link.parent.oid) if link.parent else None
         if link.role or not parent or parent.table is table or not self._looks_so(link, parent):
             return False
         # Whoever made the row must be the parent's owner, or it is somebody else's work.
-        for maker in () if parent.where else self.makers(table):
+        for maker in () if parent.where or self.is_paperwork(link) else self.makers(table):
             tally = await self.tally(link, maker)
             if tally.other or not (tally.same or tally.nobody or self.is_named_after(link)):
                 return False
@@ -230,7 +253,8 @@ class Parts:
             return bool(alike) and await self._is_part(link)
         # An assistant's replies name no user, and go with the conversation.
         tally = await self.tally(link)
-        return bool(tally.nobody and not tally.other) and self._looks_so(link, parent)
+        unsigned = tally.nobody and not (tally.other or self.may_be_a_guests(link))
+        return bool(unsigned) and self._looks_so(link, parent)
 
     def _repeats_the_whole(self, link: Reference, whole: Owned) -> bool:
         """Whether a part of a part names the whole too. Unfollowed, that key would keep it."""
@@ -266,11 +290,9 @@ class Parts:
             inbound = [e for e in self._references.to[table.oid] if e.table.oid not in history]
             ways = [link.reversed() for link in inbound if self._points_to_its_own(link, table)]
             if ways and table.oid not in self.owned and not self._references.persons(table):
-                declared = all(link.declared for link in inbound)
-                if declared or len(inbound) == 1:
-                    # Many rows may name one default picture, or none with the same empty text.
-                    shared = declared or self._claims.kind(table) is Kind.FILE
-                    self.owned[table.oid] = Owned(table, ways, pointed_to=True, shared=shared)
+                # A rule's own `via` shows a use of the row as well as a foreign key does.
+                if all(e.declared or self._points_to_its_own(e, table) for e in inbound):
+                    self.owned[table.oid] = Owned(table, ways, pointed_to=True, shared=True)
                 else:
                     unsure[table.oid] = ways
         return unsure
@@ -282,7 +304,7 @@ class Parts:
         kind, person = self._claims.kind(target), self._references.is_person(link.table)
         if words.ends_in(words.noun(target.name), words.CIRCUMSTANCE):
             return link.declared
-        if kind is Kind.FILE:
+        if kind is Kind.FILE or (person and link.declared and words.names_a_picture(link.column)):
             return person or self._claims.kind(link.table) is Kind.FILE
         own = person or words.noun(target.name).endswith(tuple(words.BULK.split()))
         one_each = own and self._evidence.is_unique(link.table, link.column)

@@ -148,6 +148,8 @@ class References:
         tie, word = self.profiles.get(link.table.oid), words.stem(link.column)
         if (tie and tie.on == link.on) or words.noun(parent.name).endswith(word):
             return Role.USER
+        if link.where and word in ("workspace", "namespace"):  # A user's, or else a team's.
+            return Role.OWNER
         if link.where and not words.surely_a_person(link.column, self._nouns):
             return Role.SUBJECT
         nouns = {*self._nouns, words.noun(parent.name), words.noun(parent.name.rpartition("_")[2])}

@@ -35,6 +35,14 @@ class Questions:
             "false. Either way, remove this block rule."
         )
 
+    def for_the_only_member(self, member: Reference) -> str:
+        name = member.parent and member.parent.relation
+        return (
+            f"What becomes of a row of {name}, and all that is in it, when its only member is "
+            "deleted? Delete it or hand it over first. If it may stay, remove the block rule of "
+            f"{member.table.relation}."
+        )
+
     async def of(self, table: Table) -> dict[Reference, str]:
         found = {link: question async for link, question in self._remarks(table)}
         found |= self._copies(table)
@@ -61,7 +69,7 @@ class Questions:
         makers = bystanders.makers(owned)
         # Anonymising the lines of an order takes nobody's words.
         harmless = owned.booked and not self._claims.has_body(owned.table)
-        if makers and not (harmless or bystanders.can_spare(owned)):
+        if makers and not (harmless or bystanders.can_spare(owned) or bystanders.marks(owned)):
             for link in owned.wholes:
                 question = (
                     f"May all rows of {owned.table.relation} go with the person's row of "

@@ -215,7 +215,8 @@ class Links:
                 found = await rows_with(evidence, parent, key, holders, [key]) if holders else []
                 for oid, name in sorted({e for (v,) in found for e in holders.get(v, ())}):
                     table = self._tables[oid]
-                    if table is not parent and comparable(table, name, parent, key):
+                    distinct = table is not parent or evidence.is_unique(table, name)
+                    if distinct and comparable(table, name, parent, key):
                         on = {} if key == own else self._within(table, parent, key)
                         yield Reference(table, name, parent, on | {name: key})
 
@@ -252,7 +253,7 @@ class Links:
         if words.role_of(parts[0], ()) is Role.FOREIGN and len(parts) > 2:
             del endings[1:]
         prefix = plain(table.name.partition("_")[0])
-        for name in (word, prefix + word, *endings[1:]):
+        for name in (word, prefix + word, *endings[1:], *(prefix + end for end in endings[1:])):
             if found := self._nearest(table, self._by_noun.get(name, [])):
                 itself = found is table and identity(self._evidence, table) == column
                 return None if itself else found
@@ -295,8 +296,7 @@ class Links:
         # A user_type with other labels is as likely a role, so that the key is always a user's.
         if self._people and table.columns[kind].type in TEXT and (found or not used):
             like = next((each[0] for each in found.values()), None)
-            name = words.noun(self._people.table.name)
-            found.setdefault(self._people.table.oid, _spelled_like(like, name))
+            found.setdefault(self._people.table.oid, _spelled_like(like, self._people.table.name))
         for oid, each in found.items():
             yield self._tables[oid], each[0] if len(each) == 1 else each
 
@@ -346,10 +346,13 @@ def _names_a_file(column: str) -> bool:
     return any(words.kind_of(word) is Kind.FILE for word in _words(column) if word)
 
 
-def _spelled_like(label: str | None, name: str) -> list[str]:
-    """How the application that wrote this label of another type would write the one for `name`."""
+def _spelled_like(label: str | None, table: str) -> list[str]:
+    """How the application that wrote this label of another type would write the one for `table`."""
+    name = words.noun(table)
+    parts = [part.capitalize() for part in _words(words.singular(table))]
+    classes = list(dict.fromkeys(["".join(parts), "::".join(parts)]))
     if label is None:
-        return [name.capitalize(), name]
+        return [*classes, name]
     if "\\" in label:
-        return [label[: label.rindex("\\") + 1] + name.capitalize()]
-    return [name.upper() if label.isupper() else name.capitalize() if label[0].isupper() else name]
+        return [label[: label.rindex("\\") + 1] + classes[0]]
+    return [name.upper()] if label.isupper() else classes if label[0].isupper() else [name]

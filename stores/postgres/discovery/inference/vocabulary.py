@@ -143,6 +143,8 @@ SNAPSHOT = "data info details snapshot json"
 """Follows a reference's name, in a column that copies the row referred to."""
 ANSWERING = "respon repl answer resol review approv reject moderat"
 """Starts the names both of what someone says to another's row, and of who says it."""
+MACHINES = "assistant ai bot model system tool function"
+"""Who speaks in a conversation, besides people."""
 CIRCUMSTANCE = "ip ipaddress ipaddr remoteaddr remoteaddress useragent"
 """Of an actor, in a log."""
 PERSONAL_NUMBER = f"""birthday birthdate dateofbirth dob born birthyear latitude longitude lat lng
@@ -175,6 +177,7 @@ def noun(table: str) -> str:
 @cache
 def stem(column: str) -> str:
     """A column's name without its `_id`: `createdById` is `createdby`."""
+    column = re.sub("(?<=[a-z])(_uid|Uid)s?$", "_id", column)
     return _ID_ENDING.sub("", plain(column).removeprefix("fk"))
 
 
@@ -218,6 +221,10 @@ def kind_of(table: str) -> Kind:
     return found or (Kind.LOG if last.endswith("log") else Kind.OTHER)
 
 
+def names_a_picture(column: str) -> bool:
+    return stem(column) in ("photo", "avatar", "picture", "image", "portrait")
+
+
 def lists_addresses(table: str) -> bool:
     return noun(table).endswith(("email", "recipient"))
 
@@ -225,6 +232,11 @@ def lists_addresses(table: str) -> bool:
 def is_sanction(table: str) -> bool:
     """Whether the table is called after what a moderator does to someone, as `bans` is."""
     return singular((_parts(table) or [""])[-1]) in _SANCTIONS.split()
+
+
+def sanctions_things(table: str) -> bool:
+    """Whether it is called as `ip_bans` is, whose user may be who banned the address."""
+    return has_any(table, "ip email domain host instance url word keyword")
 
 
 def is_moderation(table: str) -> bool:
