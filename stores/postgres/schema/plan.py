@@ -322,6 +322,7 @@ class Plan:
             for table in self.catalog.tables.values()
             for key in table.references
             if key.parent in kin
+            and bound.mapping.action != "block"  # It waits unless its own `via` shows another.
             and not any(
                 child.parent and child.parent.name == bound.name and child.mapping.on == key.on
                 for child in self.owning(table.oid)

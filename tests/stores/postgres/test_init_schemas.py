@@ -109,7 +109,9 @@ async def test_the_only_member_of_an_organisation_waits_for_an_answer(host, syst
         INSERT INTO users VALUES (1), (2), (3); INSERT INTO teams VALUES (1), (2), (3);
         INSERT INTO members VALUES (1, 1, 'owner'), (2, 2, 'owner'), (2, 1, 'owner');
         INSERT INTO members VALUES (3, 3, 'guest');
-        INSERT INTO contacts VALUES (1, 'a customer'), (2, 'another')
+        INSERT INTO contacts VALUES (1, 'a customer'), (2, 'another');
+        ALTER TABLE members ADD id serial PRIMARY KEY;
+        ALTER TABLE contacts ADD updated_by int DEFAULT 1 REFERENCES members
     """)
     await system.configure((await write_starter(app.url, app.url)).text)
     assert "its only member" in (await system.delete(Target.for_user("1"))).blocked.hint
