@@ -25,7 +25,8 @@ _SHORTEST_IN_FULL = 4
 _SAMPLED_PAGES = 64
 _UNSEEN = (
     "compressed, encoded, hashed or encrypted values cannot be seen, nor can files that rows name, "
-    "nor a row that is tied to the person only by a name, a key, or a short ID in any spelling"
+    "nor a row that is tied to the person only by a name, a key, or a short ID in any spelling, "
+    "such as the records of a team or an organisation whose only member they were"
 )
 _WHY_SKIPPED: dict[Skip, str] = {
     "foreign": "its rows are on another server",
