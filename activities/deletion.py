@@ -16,6 +16,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import random
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -86,11 +87,14 @@ class DeletionActivities:
         batch_id = UUID(step.batch_id)
         with STEP_SECONDS.labels(name).time():
             if not step.quick:
+                began = time.monotonic()
                 async with counting_deaths() as deaths:
-                    return await self._in_full(name, batch_id, step, deaths)
+                    result = await self._in_full(name, batch_id, step, deaths)
+                return replace(result, slow=time.monotonic() - began > QUICK_SECONDS)
             # A failing step would only fail the others in its group. And a local activity that
             # kills its worker is begun again without a count, so only the sweeper's wakes tell.
-            if step.failed or step.failed_passes or step.wakes >= _WAKES_OF_A_STALLED_PASS:
+            failing = step.failed or step.failed_passes or step.wakes >= _WAKES_OF_A_STALLED_PASS
+            if failing or step.slow:
                 return StepResult(cut_short=True)
             return await self._shared[name].take(batch_id)
 

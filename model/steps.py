@@ -37,6 +37,8 @@ class Step:
     """How many passes in a row have had such a failure, before this one."""
     wakes: int = 0
     """Signals since the last pass ended. The sweeper sends them while a pass makes no progress."""
+    slow: bool = False
+    """An earlier step of this pass was slow, so a quick attempt would likely be wasted."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,8 @@ class StepResult:
     """The step keeps failing in the worker, and the requests are blocked on that."""
     status: BatchStatus | None = None
     """As the step left it. A step that returns has been tried; this says whether it helped."""
+    slow: bool = False
+    """It took longer than a quick attempt may."""
 
 
 def bulk_queue(task_queue: str) -> str:

@@ -37,12 +37,13 @@ class DeletionWorkflow:
         self._status = BatchStatus()
         self._failed = False
         self._failed_passes = 0
+        self._slow = False
 
     @workflow.run
     async def run(self, order: DeletionInput) -> str:
         """Returns how the requests ended: `completed`, `cancelled`, or a count of each."""
         for _ in range(PASSES_PER_RUN):
-            self._woken = self._failed = False
+            self._woken = self._failed = self._slow = False
             await self._step(steps.FENCE, order)
             await self._step(steps.DRAIN, order)
             await self._step(steps.PURGE, order)
@@ -80,9 +81,11 @@ class DeletionWorkflow:
             failed=self._failed,
             failed_passes=self._failed_passes,
             wakes=self._wakes,
+            slow=self._slow,
         )
         result = await self._execute(name, step, bulk=order.bulk)
         self._failed |= result.failed
+        self._slow |= result.slow
         # A worker of an older release reports no status, and the one before would be stale.
         self._status = result.status or BatchStatus()
         workflow.set_current_details(self._status.details())
