@@ -74,8 +74,11 @@ def align(
     """
     # After a reopen, only the stores that an operator has named may be deleted from again.
     confined = request.reopened_at is not None
+    # A `setup` that renames a store moves the requests first, and records the new name last.
+    moved = {p.renamed_from for n, p in request.stores.items() if not (n in recorded or p.waived)}
     for name in () if confined else (*stores, *recorded):
-        request.stores.setdefault(name, StoreProgress())
+        if name not in moved:
+            request.stores.setdefault(name, StoreProgress())
     usable = set()
     for name, progress in request.stores.items():
         if progress.stage == "waived" or (confined and progress.exempt):

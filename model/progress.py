@@ -52,6 +52,8 @@ class StoreProgress(BaseModel):
     """Those seen before it. Workers whose files differ take turns at the steps."""
     purged_under: list[str] = Field(default_factory=list)
     """For a store without a readback, the digests under which it has taken the purge."""
+    renamed_from: str | None = None
+    """The store's name before a `setup` moved this progress to its present one."""
     kind: str | None = None
     fence: FenceKind | None = None
     evidence: Evidence | None = None

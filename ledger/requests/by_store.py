@@ -55,5 +55,6 @@ async def rename(ledger: Ledger, requests: Sequence[Request], old: str, new: str
         locked = [r for r in await repository.lock_with_ids(connection, ids) if old in r.stores]
         for request in locked:
             request.stores[new] = request.stores.pop(old)
+            request.stores[new].renamed_from = old
         await repository.save(connection, ledger.keys, locked)
         await connection.execute(SQL["drop_notes"], old, ids)

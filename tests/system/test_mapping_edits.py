@@ -4,6 +4,7 @@ import asyncpg
 import pytest
 
 from delenda import Target
+from delenda.engine import setup
 from delenda.engine.setup import set_up, set_up_sql
 from delenda.model.errors import ConfigError
 
@@ -111,6 +112,22 @@ async def test_guards_from_the_printed_sql_do_not_let_a_request_go_on_without_it
     assert (await site.system.until("held", "blocked")).blocked.code == "GUARD_MISSING"
     await set_up(site.system.settings)
     await site.system.client.retry("held")
+    assert (await site.system.until("held", "completed")).outcome == "erased"
+    assert [chat for (chat,) in await site.admin.fetch("TABLE messages")] == [3]
+
+
+async def test_a_pass_during_a_renaming_does_not_bring_the_old_name_back(site, monkeypatch):
+    record = setup.record_setup
+
+    async def finish_first(*arguments):
+        (hold,) = await site.system.client.holds()
+        await site.system.client.release(hold.hold_id)
+        await site.system.until("held", lambda status: status.state in ("blocked", "completed"))
+        await record(*arguments)
+
+    monkeypatch.setattr(setup, "record_setup", finish_first)
+    await site.edit(store="main")
+    assert "app" not in {store.name for store in (await site.system.client.status("held")).stores}
     assert (await site.system.until("held", "completed")).outcome == "erased"
     assert [chat for (chat,) in await site.admin.fetch("TABLE messages")] == [3]
 
