@@ -44,6 +44,8 @@ class Folder:
             return None
 
     def write(self, name: str, data: bytes) -> None:
+        if name != segment_name(1):
+            self._path.stat()  # A folder that has gone is an outage, and must not be made again.
         write_once(self._path / name, data)
 
     def names(self) -> Iterable[str]:

@@ -6,6 +6,7 @@ import pytest
 
 from delenda import DelendaError, Target
 from delenda.engine.setup import begin_new_journal
+from delenda.ledger.journal.storage import Folder, segment_name
 from delenda.model import failpoints
 from support.chat import BYSTANDERS, OWNERS, U1
 from support.servers import eventually
@@ -24,6 +25,8 @@ async def test_nothing_is_purged_or_lifted_until_the_journal_has_it(chat):
     await chat.client.retry("op")
     await chat.assert_deleted_once("op")
 
+    async with chat.client._ledger.database.connection() as ledger:
+        await eventually(lambda: ledger.fetchval("SELECT bool_and(journaled) FROM delenda.events"))
     journal.rename(journal.with_name("unmounted"))
     assert (await chat.client.reopen(U1)).lifting == ["op"]
     assert await chat.is_fenced("acme", "u1")
@@ -32,6 +35,15 @@ async def test_nothing_is_purged_or_lifted_until_the_journal_has_it(chat):
     await chat.client.wait("op", timeout=60)
     assert not await chat.is_fenced("acme", "u1")
     assert not any(b"acme" in path.read_bytes() for path in journal.iterdir())
+
+
+def test_a_folder_that_vanishes_before_a_later_segment_is_not_made_again(tmp_path):
+    folder = Folder(tmp_path / "journal")
+    folder.write(segment_name(1), b"first")
+    (tmp_path / "journal").rename(tmp_path / "unmounted")
+    with pytest.raises(FileNotFoundError):
+        folder.write(segment_name(2), b"second")
+    assert not (tmp_path / "journal").exists()
 
 
 async def test_flush_that_dies_before_its_commit_is_not_taken_for_a_restore(chat, monkeypatch):
