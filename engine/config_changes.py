@@ -75,10 +75,9 @@ def align(
     # After a reopen, only the stores that an operator has named may be deleted from again.
     confined = request.reopened_at is not None
     # A `setup` that renames a store moves the requests first, and records the new name last.
-    moved = {p.renamed_from for n, p in request.stores.items() if not (n in recorded or p.waived)}
-    for name in () if confined else (*stores, *recorded):
-        if name not in moved:
-            request.stores.setdefault(name, StoreProgress())
+    moved = {p.renamed_from for n, p in request.stores.items() if n in stores and n not in recorded}
+    for name in () if confined else (*stores, *(n for n in recorded if n not in moved)):
+        request.stores.setdefault(name, StoreProgress())
     usable = set()
     for name, progress in request.stores.items():
         if progress.stage == "waived" or (confined and progress.exempt):
