@@ -88,9 +88,13 @@ class Request(RecoverableRequest):
     # What an operator does.
 
     def hold(self, *, by: str | None) -> None:
-        """Keep the purge from beginning, because a legal hold covers the target."""
+        """Keep the purge from beginning, because a legal hold covers the target.
+
+        A request that has lost its fence shows `held` only once that is back. A wait ends at
+        `held`, and whoever waited for a replay then lets the application write again.
+        """
         self._require(self.is_open and not self.purge_started_at, "held")
-        if not self._held:
+        if not self._held and not self.has_lost_fence:
             self._held = self._started = True
             self._failure = None
             self._events.append(NewEvent("held", by))

@@ -148,6 +148,12 @@ class RequestFacts:
         return self.batch_id != self.id
 
     @property
+    def has_lost_fence(self) -> bool:
+        """Whether it was once fenced everywhere, and a store must now be fenced again."""
+        was_fenced = bool(self.fenced_at or self.completed_at)
+        return was_fenced and any(store.stage == "pending" for store in self.stores.values())
+
+    @property
     def may_cancel(self) -> bool:
         """Whether it is certain that nothing has been deleted."""
         intact = all(s.intact or (s.exempt and not s.waived) for s in self.stores.values())

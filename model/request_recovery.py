@@ -30,8 +30,7 @@ class RecoverableRequest(RequestFacts):
     def fence_again(self, names: Collection[str]) -> None:
         """Send these stores of an open request back to the fence, since they were restored.
 
-        A held request stops showing `held`, so that a wait for it lasts until its fence is back.
-        The hold is met again before the purge.
+        A held request stops showing `held` until its fence is back; see `Request.hold`.
         """
         for name in names:
             self.stores[name].go_back("pending")

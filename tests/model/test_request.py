@@ -99,7 +99,9 @@ class Life:
         self.failing = False
 
     def hold(self):
-        if self.allowed(not self.ended and not self.purging, lambda: self.request.hold(by="law")):
+        may = self.allowed(not (self.ended or self.purging), lambda: self.request.hold(by="law"))
+        stages = {store.stage for store in self.request.stores.values()}
+        if may and not (self.completions and "pending" in stages):
             self.held, self.failing = True, False
 
     def release(self):

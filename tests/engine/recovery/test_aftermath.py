@@ -57,6 +57,31 @@ async def test_replayed_request_shows_held_only_once_its_fence_is_back(chat, bac
     assert await chat.survivors() == OWNERS
 
 
+@pytest.mark.parametrize("before", ["held", "completed"])
+async def test_fence_that_cannot_be_put_back_shows_through_a_hold(
+    chat, back_up, connect, postgres, before
+):
+    app_back = await back_up(chat.url)
+    if before == "held":
+        await chat.client.hold(U1)
+    assert (await chat.system.delete(U1, operation_id="op")).state == before
+    await chat.system.stop_worker()
+    await app_back()
+    await chat.client.replay()
+    admin, name = await connect(postgres.url()), await chat.db.fetchval("SELECT current_database()")
+    await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+    await chat.client.hold(U1)
+
+    await chat.system.start_worker()
+    status = await chat.client.wait("op", timeout=60)
+    assert (status.state, status.blocked and status.blocked.store) == ("blocked", "app")
+    await admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+    await chat.system.until("op", "held")
+    assert await chat.is_fenced("acme", "u1")
+    assert not await chat.is_fenced("acme", "u10")
+    assert await chat.db.fetchval("SELECT count(*) FROM messages") == len(OWNERS)
+
+
 @pytest.mark.parametrize("journal", [True, False])
 async def test_ledger_that_forgot_a_reopen_deletes_nothing_new(chat, back_up, journal):
     if not journal:
