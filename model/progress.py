@@ -41,6 +41,8 @@ class StoreProgress(BaseModel):
     """Its trouble keeps every store of the request from going on, and not only this one."""
     refused_id: str | None = None
     """Why the store found the user ID to be nobody's. The request can then only be cancelled."""
+    sent_back: bool = False
+    """It has had to go back to the fence."""
     called_at: datetime | None = None
     """Set while a call that has taken some seconds is still running."""
     quiet_until: datetime | None = None
@@ -154,6 +156,7 @@ class StoreProgress(BaseModel):
         if self.stage in ("purged", "completed"):
             self.round += 1
         self.deleting_since = self.completed_at = self.leftovers = None
+        self.sent_back = self.sent_back or stage == "pending"
         self.advance(stage)
 
     def report(

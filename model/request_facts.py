@@ -149,9 +149,9 @@ class RequestFacts:
 
     @property
     def has_lost_fence(self) -> bool:
-        """Whether it was once fenced everywhere, and a store must now be fenced again."""
-        was_fenced = bool(self.fenced_at or self.completed_at)
-        return was_fenced and any(store.stage == "pending" for store in self.stores.values())
+        """Whether a store is being fenced again, which includes the drain's fences on keys."""
+        stores = self.stores.values()
+        return any((s.sent_back or self.completed_at) and not s.past_drain for s in stores)
 
     @property
     def may_cancel(self) -> bool:

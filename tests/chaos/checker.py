@@ -40,6 +40,8 @@ class History:
     held_from: float | None = None
     """When a hold was confirmed, unless that came too late."""
     held_until: float | None = None
+    released: float | None = None
+    """When its last hold was known to be gone."""
     held_items: int = 0
     lost_under_hold: list = field(default_factory=list)
     first_receipt: str | None = None
@@ -169,7 +171,7 @@ class Verdict:
         self.gone += sum(write.outcome == "accepted" for write in judged) - len(left)
 
         first, *later = history.last_receipts or [None]
-        replays = sum(self._is_due(self._verified(jws, request), receipt) for jws in later)
+        replays = sum(self._is_due(self._verified(jws, request), receipt, history) for jws in later)
         self.replayed += replays
         if first != history.first_receipt or replays != len(later):
             count = len(history.last_receipts)
@@ -177,17 +179,18 @@ class Verdict:
         elif not 1 <= receipt.generation <= len(case.covering(request.scope)):
             self._count("double advances", f"{id} signed generation {receipt.generation}")
 
-    def _is_due(self, later, first):
+    def _is_due(self, later, first, history):
         """Whether a restore can account for this further receipt.
 
         A replay that cannot read the store yet runs every request again. One that had completed
-        before the backup must then find nothing.
+        before the backup must then find nothing. A replay does not wait for one under a hold.
         """
         return bool(
             later
             and (later.cause, later.generation) == ("replay", first.generation)
             and any(
-                max(began, _time(first, "completed")) < _time(later, "completed") < ended
+                max(began, _time(first, "completed")) < _time(later, "completed")
+                and (_time(later, "completed") < ended or began < (history.released or 0))
                 and (began < _time(first, "completed") or later.outcome == "not_found")
                 for began, ended in self._restores
             )

@@ -81,6 +81,7 @@ class Operator:
             if each.scope_fingerprint == hold.scope_fingerprint:
                 with suppress(WrongState):
                     await self.patiently("releasing", lambda e=each: self.client.release(e.hold_id))
+        history.released = time.time()
 
     async def cancel(self, request, history):
         id = request.operation_id

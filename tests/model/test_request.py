@@ -101,7 +101,7 @@ class Life:
     def hold(self):
         may = self.allowed(not (self.ended or self.purging), lambda: self.request.hold(by="law"))
         stages = {store.stage for store in self.request.stores.values()}
-        if may and not (self.completions and "pending" in stages):
+        if may and not (self.completions and stages & {"pending", "fenced"}):
             self.held, self.failing = True, False
 
     def release(self):
