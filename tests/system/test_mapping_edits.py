@@ -132,6 +132,17 @@ async def test_a_pass_during_a_renaming_does_not_bring_the_old_name_back(site, m
     assert [chat for (chat,) in await site.admin.fetch("TABLE messages")] == [3]
 
 
+async def test_a_new_store_under_a_name_that_was_given_up_is_not_passed_over(site):
+    await site.edit(store="main")
+    await site.system.configure('[stores.app]\nkind = "manual"\n')
+    (hold,) = await site.system.client.holds()
+    await site.system.client.release(hold.hold_id)
+    status = await site.system.until("held", lambda status: len(status.stores) > 2)
+    assert {store.name for store in status.stores} == {"ledger", "main", "app"}
+    assert (status.blocked.code, status.blocked.store) == ("STORE_REMOVED", "main")
+    assert [chat for (chat,) in await site.admin.fetch("TABLE messages ORDER BY 1")] == [2, 3]
+
+
 async def test_a_renamed_store_keeps_its_requests_fences_and_keys(site):
     await site.edit(store="main")
     guards = "SELECT count(*) FROM pg_trigger WHERE tgname LIKE 'delenda%'"
