@@ -120,6 +120,66 @@ async def test_the_only_member_of_an_organisation_waits_for_an_answer(host, syst
     assert await app.values("SELECT count(*) FROM contacts") == [2]
 
 
+@pytest.mark.parametrize(
+    ("mark", "personal", "common"),
+    [
+        ("is_personal bool", "true", "false"),
+        ("kind text", "'personal'", "'company'"),
+        ("seats int", "1", "5"),  # Nothing shows whose a team is, or who runs it.
+    ],
+)
+async def test_so_does_one_that_has_no_role_or_is_not_marked_as_personal(
+    host, system, mark, personal, common
+):
+    app = await host(f"""
+        CREATE TABLE users (id int PRIMARY KEY, email text);
+        CREATE TABLE teams (id int PRIMARY KEY, {mark});
+        CREATE TABLE members (team_id int REFERENCES teams, user_id int REFERENCES users);
+        CREATE TABLE contacts (team_id int NOT NULL REFERENCES teams, name text);
+        INSERT INTO users VALUES (1), (2), (3), (4);
+        INSERT INTO teams VALUES (1, {common}), (2, {common}), (3, {personal});
+        INSERT INTO members VALUES (1, 1), (2, 2), (2, 3), (3, 4);
+        INSERT INTO contacts VALUES (1, 'of a team of one'), (2, 'of a team of two')
+    """)
+    await system.configure((await write_starter(app.url, app.url)).text)
+    assert "its only member" in (await system.delete(Target.for_user("1"))).blocked.hint
+    assert (await system.delete(Target.for_user("2"))).state == "completed"
+    assert await app.values("SELECT user_id FROM members ORDER BY 1") == [1, 3, 4]
+    is_marked = not mark.startswith("seats")
+    status = await system.delete(Target.for_user("4"))
+    assert status.state == ("completed" if is_marked else "blocked")
+    assert await app.values("SELECT id FROM teams ORDER BY 1") == [1, 2] + [3] * (not is_marked)
+    assert await app.values("SELECT count(*) FROM contacts") == [2]
+
+
+@pytest.mark.parametrize(
+    ("mark", "personal", "other"),
+    [
+        ("is_personal bool", "true", "NULL"),
+        ("kind text", "'personal'", "'company'"),
+        ("n int", 1, 1),
+    ],
+)
+async def test_even_if_no_sample_shows_it_and_its_text_lies_deep(
+    host, system, mark, personal, other
+):
+    app = await host(f"""
+        CREATE TABLE users (id int PRIMARY KEY, email text);
+        CREATE TABLE teams (id int PRIMARY KEY, {mark});
+        CREATE TABLE members (team_id int REFERENCES teams, user_id int REFERENCES users);
+        CREATE TABLE boards (id int PRIMARY KEY, team_id int NOT NULL REFERENCES teams);
+        CREATE TABLE cards (board_id int NOT NULL REFERENCES boards, body jsonb);
+        INSERT INTO users SELECT generate_series(1, 300);
+        INSERT INTO teams SELECT id, CASE id WHEN 150 THEN {other} ELSE {personal} END FROM users;
+        INSERT INTO members SELECT id, id FROM users;
+        INSERT INTO boards SELECT id, id FROM teams;
+        INSERT INTO cards SELECT id, '{{}}' FROM boards
+    """)
+    await system.configure((await write_starter(app.url, app.url)).text)
+    assert "its only member" in (await system.delete(Target.for_user("150"))).blocked.hint
+    assert await app.values("SELECT count(*) FROM cards") == [300]
+
+
 async def test_supabase_auth_can_still_read_the_account_and_files_are_not_orphaned(
     host, erase, system
 ):

@@ -56,24 +56,35 @@ class Drafter:
             section.also.append(self._block(accounts.ways[0], question))
         # Such a rule would stop a whole tenant's deletion too.
         for table in tables if self._people and not self._tenancy.words else ():
-            self._wait_for_workspace(table)
+            await self._wait_for_workspace(table)
         self._give_tenants_their_parts(tables)
         self._draft.person = self._person()
         return self._draft
 
-    def _wait_for_workspace(self, table: Table) -> None:
-        """Block the request of whoever runs a workspace that no rule takes, and is alone in it."""
-        workspaces = self._ownership.workspaces
-        members = [] if self._owned(table) else workspaces.memberships(table)
+    async def _wait_for_workspace(self, table: Table) -> None:
+        """Block the request of whoever is alone in a workspace that no rule takes."""
+        members = self._ownership.workspaces.memberships(table)
         # Where there are memberships, a key in the person's own row is only their default.
         for member in sorted(members, key=lambda e: self._references.is_account(e.table))[:1]:
-            if self._owned(member.table) and (where := workspaces.in_charge(member)) is not None:
-                name = str(member.table.relation)
-                # These are the workspace's memberships, which a fellow member's points to.
-                rule: Values = {"via": {"table": name, "on": {member.column: member.column}}}
-                rule |= ({"where": where} if where else {}) | {"shared": "keep"}
-                rule["block"] = self._ask(self._questions.for_the_only_member(member))
-                self._draft.tables[name].also.append(RuleDraft(rule))
+            if self._owned(member.table) and (found := await self._only_member(table, member)):
+                ruled, selector = found
+                question = self._ask(self._questions.for_the_only_member(table, ruled))
+                rule = RuleDraft(selector | {"shared": "keep", "block": question})
+                self._draft.tables[str(ruled.relation)].also.append(rule)
+
+    async def _only_member(self, table: Table, member: Reference) -> tuple[Table, Values] | None:
+        """A table and a selector for rows that a fellow member's would point to."""
+        workspaces, name = self._ownership.workspaces, str(member.table.relation)
+        if owned := self._owned(table):
+            personal = workspaces.personal(table)
+            where = await workspaces.unmarked(table, owned.where) if personal else None
+            ruled, on, is_asked = table, dict(member.reversed().on), where is not None
+        else:
+            where = workspaces.in_charge(member)
+            ruled, on = member.table, {member.column: member.column}
+            is_asked = where is not None or not all(map(self._owned, workspaces.contents(table)))
+        selector: Values = {"via": {"table": name, "on": on}}
+        return (ruled, selector | ({"where": where} if where else {})) if is_asked else None
 
     def _ask(self, question: str) -> str:
         self._draft.questions.append(question)

@@ -35,12 +35,11 @@ class Questions:
             "false. Either way, remove this block rule."
         )
 
-    def for_the_only_member(self, member: Reference) -> str:
-        name = member.parent and member.parent.relation
+    def for_the_only_member(self, workspace: Table, ruled: Table) -> str:
         return (
-            f"What becomes of a row of {name}, and all that is in it, when its only member is "
-            "deleted? Delete it or hand it over first. If it may stay, remove the block rule of "
-            f"{member.table.relation}."
+            f"What becomes of a row of {workspace.relation}, and all that is in it, when its only "
+            "member is deleted? Delete it or hand it over first. If it may stay, remove the block "
+            f"rule of {ruled.relation}."
         )
 
     async def of(self, table: Table) -> dict[Reference, str]:

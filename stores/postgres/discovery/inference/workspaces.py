@@ -10,9 +10,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
+from delenda.database.sql import identifier
 from delenda.stores.postgres.discovery.inference import vocabulary as words
 from delenda.stores.postgres.discovery.inference.claims import Claim, Claims
-from delenda.stores.postgres.discovery.inference.evidence import TEXT, Evidence
+from delenda.stores.postgres.discovery.inference.evidence import JSON, TEXT, Evidence
 from delenda.stores.postgres.discovery.inference.person_references import References
 from delenda.stores.postgres.discovery.inference.references import Reference
 from delenda.stores.postgres.discovery.inference.vocabulary import Kind, Role
@@ -90,6 +91,37 @@ class Workspaces:
             and all(sizes[key] <= 1 for key in marked)
             and all(self._claims.kind(whole) is not Kind.ORGANISATION for whole in wholes)
         )
+
+    async def unmarked(self, table: Table, marks: dict[str, object]) -> dict[str, object] | None:
+        """The `where` for the rows that lack the mark of `personal`, if there are any.
+
+        No `where` can select a NULL, so it is empty unless the column is known to have none.
+        """
+        evidence, ((name, mark),) = self._evidence, marks.items()
+        if not table.columns[name].not_null:
+            query = f"SELECT EXISTS (SELECT FROM {table.sql} WHERE {identifier(name)} IS NULL)"
+            if all(has_null for (has_null,) in await evidence.ask(query)):
+                return {}
+        if mark is True:
+            return {name: False}
+        labels = evidence.enum(table, name) or await evidence.labels(table, name)
+        others = [label for label in labels if label != mark]
+        return {name: others} if others else None
+
+    def contents(self, table: Table) -> list[Table]:
+        """The tables at any depth under a workspace that could say something about a person."""
+        seen = {table.oid, *(link.table.oid for link in self.memberships(table))}
+        found = [table]
+        for whole in found:
+            for link in self._references.to[whole.oid]:
+                if link.table.oid not in seen and not self._references.is_person(link.table):
+                    seen.add(link.table.oid)
+                    found.append(link.table)
+        return [
+            part
+            for part in found[1:]
+            if any((c.element or c.type) in (*TEXT, *JSON) for c in part.columns.values())
+        ]
 
     def in_charge(self, member: Reference) -> dict[str, object] | None:
         """The `where` for the members who run their workspace, if anything shows that one does."""
