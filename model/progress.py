@@ -41,8 +41,8 @@ class StoreProgress(BaseModel):
     """Its trouble keeps every store of the request from going on, and not only this one."""
     refused_id: str | None = None
     """Why the store found the user ID to be nobody's. The request can then only be cancelled."""
-    sent_back: bool = False
-    """It has had to go back to the fence."""
+    replayed: bool = False
+    """A replay left it still to be fenced or drained."""
     called_at: datetime | None = None
     """Set while a call that has taken some seconds is still running."""
     quiet_until: datetime | None = None
@@ -151,12 +151,11 @@ class StoreProgress(BaseModel):
     def await_search(self, seconds: float) -> None:
         self.awaits_search, self.quiet_until = True, now() + timedelta(seconds=seconds)
 
-    def go_back(self, stage: Literal["pending", "drained"]) -> None:
+    def go_back(self, stage: Literal["pending", "fenced", "drained"]) -> None:
         """A purge that has answered is not asked again under the same round."""
         if self.stage in ("purged", "completed"):
             self.round += 1
         self.deleting_since = self.completed_at = self.leftovers = None
-        self.sent_back = self.sent_back or stage == "pending"
         self.advance(stage)
 
     def report(

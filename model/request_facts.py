@@ -151,7 +151,7 @@ class RequestFacts:
     def has_lost_fence(self) -> bool:
         """Whether a store is being fenced again, which includes the drain's fences on keys."""
         stores = self.stores.values()
-        return any((s.sent_back or self.completed_at) and not s.past_drain for s in stores)
+        return any((s.replayed or self.completed_at) and not s.past_drain for s in stores)
 
     @property
     def may_cancel(self) -> bool:

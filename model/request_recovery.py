@@ -27,13 +27,19 @@ class RecoverableRequest(RequestFacts):
             if store.trouble and store.trouble.code in codes:
                 store.trouble = None
 
-    def fence_again(self, names: Collection[str]) -> None:
-        """Send these stores of an open request back to the fence, since they were restored.
+    def fence_again(self, restored: Collection[str], examined: Collection[str] = ()) -> None:
+        """Send the restored stores of an open request back to the fence.
 
-        A held request stops showing `held` until its fence is back; see `Request.hold`.
+        The others that were examined drain again: a backup from the middle of a drain looks sound,
+        but lacks the fences on parent keys. A held request stops showing `held` until all that is
+        done; see `Request.hold`.
         """
-        for name in names:
-            self.stores[name].go_back("pending")
+        for name, store in self.stores.items():
+            if name in restored:
+                store.go_back("pending")
+            elif name in examined and (store.stage, store.fence) == ("drained", "enforced"):
+                store.go_back("fenced")
+            store.replayed = not store.past_drain
         self.clear_troubles()
         self._held, self._started = False, True
 

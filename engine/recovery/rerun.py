@@ -98,16 +98,6 @@ class Rerunner:
             found += RecoveryReport(unchecked=unlifted)
         return found, page[-1].id if len(page) == PAGE else None
 
-    def _drained(self, request: Request) -> list[str]:
-        """Stores that look sound, but whose backup may predate the fences that a drain raises."""
-        return [
-            name
-            for name, store in request.stores.items()
-            if (store.stage, store.fence) == ("drained", "enforced")
-            and name != LEDGER
-            and name in (self._only or self._stores)
-        ]
-
     def _act(self, request: Request, verdicts: dict[str, Verdict]) -> bool:
         """Change the request as its verdicts demand, and return whether it must be saved."""
 
@@ -117,7 +107,8 @@ class Rerunner:
         if request.undecided:
             return False
         if request.is_open:
-            request.fence_again({*stores(*UNDONE), *self._drained(request)})
+            # The ledger's fences go back together with its record of them.
+            request.fence_again(stores(*UNDONE), {*(self._only or self._stores)} - {LEDGER})
         elif stores("released"):
             request.release_fence(by=self._actor)
         elif request.is_standing:

@@ -156,8 +156,12 @@ class JobBatch:
         keys = await ParentKeys(self._jobs, self._inspection.keyed).load()
         async with self._database.connection() as connection:
             owners = await self._owner_fences(connection)
+            # After a restore, fences on keys alone would make a claim that a replay takes as whole.
+            standing = await fences.standing(connection, owners)
         holds = await self._holds()
-        troubles: Troubles = {}
+        troubles: Troubles = {
+            n: FenceLost() for n, id in enumerate(self._claims, 1) if id not in standing
+        }
         await self._fence_keys(keys, keys.spaces)
         while True:
             claims = await self._awaited(keys, owners)

@@ -76,3 +76,22 @@ async def test_backup_from_the_middle_of_the_drain(chat, folders, back_up, begin
     await chat.system.start_worker()
     await chat.system.until("op", "held")
     await folders()
+
+
+async def test_worker_that_drains_between_the_restore_and_the_replay(
+    chat, folders, back_up, begin_a_write
+):
+    app_back = await back_up(chat.url)
+    writer = await begin_a_write()
+    await chat.client.delete(U1, operation_id="op")
+    await chat.system.until("op", has_stage("waiting"))
+    await chat.system.stop_worker()
+    await writer.execute("ROLLBACK")
+    await app_back()
+    await chat.system.start_worker()
+    await chat.system.until("op", has_stage("drained"))
+
+    await chat.client.replay()
+    await chat.system.until("op", "held")
+    assert await chat.is_fenced("acme", "u1")
+    await folders()
