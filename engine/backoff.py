@@ -56,6 +56,10 @@ def after_lasting(seconds: float, retry: RetrySettings, *, draining: bool) -> fl
 
 
 def _is_next(request: Request, store: StoreProgress, may_purge: bool) -> bool:
+    if store.stage == "purged":
+        # A readback is lost if someone changes the request meanwhile. Trouble has its own retries.
+        unread = store.evidence == "readback" and not store.deleting_since
+        return unread and not any(other.trouble for other in request.stores.values())
     # A store may be waiting for another's drain, and then it moves when that one does.
     stalled = any(other.trouble and not other.past_drain for other in request.stores.values())
     return not stalled and (store.stage == "fenced" or (store.stage == "drained" and may_purge))

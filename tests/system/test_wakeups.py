@@ -2,10 +2,10 @@
 
 import asyncio
 
-from delenda import Deletion
+from delenda import Deletion, Target
 from delenda.activities import reconcile
 from delenda.engine.parking import Prober
-from delenda.ledger.requests import repository, waits
+from delenda.ledger.requests import completion, repository, waits
 from support.chat import BYSTANDERS, U1
 from support.servers import eventually
 
@@ -49,3 +49,19 @@ async def test_a_pass_that_is_lost_as_it_begins_is_made_up_for(chat):
     async with chat.client._ledger.database.connection() as connection:
         await waits.rouse(connection, [(await repository.find(connection, "op")).batch_id])
     await until_asleep(chat)
+
+
+async def test_a_request_that_is_changed_as_it_completes_is_read_back_again(chat, monkeypatch):
+    complete = completion.complete
+
+    async def retry_first(*arguments):
+        monkeypatch.undo()
+        await chat.client.retry("op")
+        await complete(*arguments)
+
+    monkeypatch.setattr(completion, "complete", retry_first)
+    # A neighbour with a fence to lift has the batch loaded again, without the unsaved readbacks.
+    neighbour = Deletion(target=Target.for_user("u2", tenant="acme"), operation_id="n", reopen=True)
+    await chat.client.delete_many([Deletion(target=U1, operation_id="op"), neighbour])
+    await chat.assert_deleted_once("op")
+    assert await chat.survivors() == BYSTANDERS
