@@ -119,6 +119,8 @@ class RequestBatch:
             for name in self._usable[request]:
                 progress = request.stores[name]
                 quiet = progress.quiet_until and progress.quiet_until > moment
+                # A wait for the search must not delay the questions that come before a fence.
+                quiet = quiet and not (held_up and progress.awaits_search)
                 if not quiet and wanted(request, name, progress):
                     due.setdefault(name, []).append(request)
         return due

@@ -136,7 +136,7 @@ class Request(RecoverableRequest):
             self.clear_troubles()
             for store in self.stores.values():
                 # With no earlier count to beat, whatever remains gets another round.
-                store.quiet_until = store.leftovers = store.deleting_since = None
+                store.leftovers = store.deleting_since = None
             self._events.append(NewEvent("retried", by))
 
     def acknowledge(

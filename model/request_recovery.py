@@ -19,7 +19,7 @@ class RecoverableRequest(RequestFacts):
         """Forget what stopped the request. What still does is found again by the next pass."""
         self._failure = None
         for store in self.stores.values():
-            store.trouble = None
+            store.trouble = store.quiet_until = None
 
     def forget_troubles(self, codes: Collection[str]) -> None:
         """Forget the troubles that have one of these codes, since their cause is gone."""
@@ -41,7 +41,7 @@ class RecoverableRequest(RequestFacts):
                 store.go_back("fenced")
             store.replayed = not store.past_drain
         self.clear_troubles()
-        self._held, self._started = False, True
+        self._held, self._started = self._held and not self.has_lost_fence, True
 
     def run_again(self, names: Collection[str], *, cause: Cause, by: str | None) -> None:
         """Open a completed request for another run in these stores, and another receipt."""

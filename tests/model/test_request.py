@@ -197,3 +197,21 @@ def test_every_life_of_a_request_keeps_the_promises():
         completions[life.completions] += 1
     assert seen == set(get_args(RequestState))
     assert completions[1] and completions[2], "the lives were too short to test a recheck"
+
+
+def test_a_replay_leaves_no_store_quiet_without_a_reason():
+    request = accepted()
+    request.stores["app"].report("outage", "STORE_UNAVAILABLE", "")
+    request.stores["app"].quiet_until = now() + timedelta(hours=1)
+    request.fence_again([])
+    assert (request.stores["app"].trouble, request.stores["app"].quiet_until) == (None, None)
+
+
+@pytest.mark.parametrize(("examined", "state"), [([], "held"), (["app"], "draining")])
+def test_a_replay_hides_a_hold_only_while_a_store_has_work_to_repeat(examined, state):
+    request = accepted()
+    for store in request.stores.values():
+        store.stage, store.fence = "drained", "enforced"
+    request.hold(by="law")
+    request.fence_again([], examined)
+    assert request.state == state

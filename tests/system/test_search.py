@@ -109,6 +109,17 @@ async def test_requests_wait_for_the_next_pass_and_share_it(db, system, passes):
     assert await db.fetchval("SELECT array_agg(id) FROM users") == [1]
 
 
+async def test_a_wait_for_the_search_does_not_keep_another_store_from_its_fence(db, system):
+    file = toml(system.url, "search_every_hours = 6")
+    await system.configure(file)
+    assert (await system.delete(Target.for_user("2"))).state == "completed"
+    await system.client.delete(Target.for_user("3"), operation_id="op")
+    await system.until("op", lambda s: s.stores[1].code == "AWAITING_SEARCH")
+    await system.configure(file + '[stores.paper]\nkind = "manual"\n', setup=False)
+    await system.until("op", lambda s: s.stores[-1].code == "AWAITING_ACKNOWLEDGEMENT")
+    assert await db.fetchval("SELECT array_agg(id ORDER BY id) FROM users") == [1, 4, 5]
+
+
 async def test_a_worker_killed_in_a_pass_leaves_it_to_another(db, idle_system):
     system = idle_system
     worker = await system.spawn_worker(die_at="search:before_commit")
