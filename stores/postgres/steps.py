@@ -156,7 +156,7 @@ class JobBatch:
         keys = await ParentKeys(self._jobs, self._inspection.keyed).load()
         async with self._database.connection() as connection:
             owners = await self._owner_fences(connection)
-            # After a restore, fences on keys alone would make a claim that a replay takes as whole.
+            # A replay cannot see lost owner fences once the keys' fences have made a claim.
             standing = await fences.standing(connection, owners)
         holds = await self._holds()
         troubles: Troubles = {

@@ -120,6 +120,14 @@ async def test_the_only_member_of_an_organisation_waits_for_an_answer(host, syst
     assert await app.values("SELECT count(*) FROM contacts") == [2]
 
 
+def teams_with(mark):
+    return f"""
+        CREATE TABLE users (id int PRIMARY KEY, email text);
+        CREATE TABLE teams (id int PRIMARY KEY, {mark});
+        CREATE TABLE members (team_id int REFERENCES teams, user_id int REFERENCES users);
+    """
+
+
 @pytest.mark.parametrize(
     ("mark", "personal", "common"),
     [
@@ -128,13 +136,11 @@ async def test_the_only_member_of_an_organisation_waits_for_an_answer(host, syst
         ("seats int", "1", "5"),  # Nothing shows whose a team is, or who runs it.
     ],
 )
-async def test_so_does_one_that_has_no_role_or_is_not_marked_as_personal(
+async def test_a_team_of_one_waits_if_it_has_no_roles_or_is_not_marked_as_personal(
     host, system, mark, personal, common
 ):
     app = await host(f"""
-        CREATE TABLE users (id int PRIMARY KEY, email text);
-        CREATE TABLE teams (id int PRIMARY KEY, {mark});
-        CREATE TABLE members (team_id int REFERENCES teams, user_id int REFERENCES users);
+        {teams_with(mark)}
         CREATE TABLE contacts (team_id int NOT NULL REFERENCES teams, name text);
         INSERT INTO users VALUES (1), (2), (3), (4);
         INSERT INTO teams VALUES (1, {common}), (2, {common}), (3, {personal});
@@ -160,13 +166,11 @@ async def test_so_does_one_that_has_no_role_or_is_not_marked_as_personal(
         ("n int", 1, 1),
     ],
 )
-async def test_even_if_no_sample_shows_it_and_its_text_lies_deep(
+async def test_a_team_of_one_waits_if_the_sample_misses_it_or_its_text_lies_deep(
     host, system, mark, personal, other
 ):
     app = await host(f"""
-        CREATE TABLE users (id int PRIMARY KEY, email text);
-        CREATE TABLE teams (id int PRIMARY KEY, {mark});
-        CREATE TABLE members (team_id int REFERENCES teams, user_id int REFERENCES users);
+        {teams_with(mark)}
         CREATE TABLE boards (id int PRIMARY KEY, team_id int NOT NULL REFERENCES teams);
         CREATE TABLE cards (board_id int NOT NULL REFERENCES boards, body jsonb);
         INSERT INTO users SELECT generate_series(1, 300);

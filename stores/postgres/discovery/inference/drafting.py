@@ -76,15 +76,18 @@ class Drafter:
         """A table and a selector for rows that a fellow member's would point to."""
         workspaces, name = self._ownership.workspaces, str(member.table.relation)
         if owned := self._owned(table):
-            personal = workspaces.personal(table)
-            where = await workspaces.unmarked(table, owned.where) if personal else None
-            ruled, on, is_asked = table, dict(member.reversed().on), where is not None
+            if not workspaces.personal(table):
+                return None
+            if (where := await workspaces.unmarked(table, owned.where)) is None:
+                return None
+            ruled, on = table, dict(member.reversed().on)
         else:
             where = workspaces.in_charge(member)
+            if where is None and all(map(self._owned, workspaces.contents(table))):
+                return None
             ruled, on = member.table, {member.column: member.column}
-            is_asked = where is not None or not all(map(self._owned, workspaces.contents(table)))
         selector: Values = {"via": {"table": name, "on": on}}
-        return (ruled, selector | ({"where": where} if where else {})) if is_asked else None
+        return ruled, selector | ({"where": where} if where else {})
 
     def _ask(self, question: str) -> str:
         self._draft.questions.append(question)
